@@ -1,6 +1,7 @@
 """How much traffic failures lose: the mean, the distribution and the tail."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -126,6 +127,7 @@ def resilience(
     relative_error: float = RELATIVE_ERROR,
     max_samples: int | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Resilience:
     """The share of traffic that failures lose, in the layered model of Liu and Ji (2009).
 
@@ -149,7 +151,9 @@ def resilience(
         capacity=capacity,
         routing=routing,
     )
-    return resilience_of(system, relative_error=relative_error, max_samples=max_samples, rng=rng)
+    return resilience_of(
+        system, relative_error=relative_error, max_samples=max_samples, rng=rng, executor=executor
+    )
 
 
 def resilience_of(
@@ -158,6 +162,7 @@ def resilience_of(
     relative_error: float = RELATIVE_ERROR,
     max_samples: int | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Resilience:
     """``resilience`` of a model that is already built."""
     if not 0 < relative_error < 1:

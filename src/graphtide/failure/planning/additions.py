@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import combinations, islice
@@ -79,6 +80,7 @@ def links_to_add(
     candidates: Mapping[tuple[Any, Any], float] | None = None,
     samples: int | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Additions:
     """The new links that lower the expected loss most, for at most ``budget``.
 

@@ -1,6 +1,7 @@
 """The failures behind a set of lost flows."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -68,6 +69,7 @@ def likely_causes(
     others_kept: bool = True,
     samples: int | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Causes:
     """P(event | the flows between the ``lost`` pairs failed), by Bayes' rule.
 

@@ -1,5 +1,6 @@
 """The links and nodes that matter most."""
 
+from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -61,7 +62,9 @@ class Criticality(Result):
         return ranking("The most critical links and nodes", measure, bars, self.map, measure)
 
 
-def critical_parts(system: System, *, samples: int | None = None, rng: Rng = None) -> Criticality:
+def critical_parts(
+    system: System, *, samples: int | None = None, rng: Rng = None, executor: Executor | None = None
+) -> Criticality:
     """Rank by improvement potential, E[loss] - E[loss if kept up] (Rausand and Høyland, 2004).
 
     A part that never fails saves nothing, and is ranked by the loss when it alone is down. With

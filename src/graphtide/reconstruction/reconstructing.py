@@ -1,12 +1,15 @@
 """From readings to a result: the choice of model and method."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from graphtide.core.errors import InputError, UnsuitableError
+from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.io.wording import quoted
 from graphtide.network import Network
@@ -34,6 +37,7 @@ def reconstruct(
     prior_map: Network | None = None,
     truth: Network | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Reconstruction:
     """Each link's probability and weight, under a spike-and-slab prior. With x for the states:
 
@@ -61,7 +65,8 @@ def reconstruct(
     if model != "grid":
         found = models.infer_model(readings, model, noise=noise)
     elif prior_map is not None:
-        found = against_map(readings, prior_map, noise=noise)
+        edits = partial(against_map, readings, noise=noise)
+        [found] = parallel_map(edits, [prior_map], executor=executor)
     elif method == "node-ep":
         found = infer_by_node(readings, noise=noise)
     else:

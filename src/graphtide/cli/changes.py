@@ -1,12 +1,14 @@
 """``graphtide changes``."""
 
+from concurrent.futures import Executor
 from typing import Any
 
 import click
 
-from graphtide.cli.output import deliver, given, json_option, output_option, plot_option
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
 def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
@@ -16,8 +18,8 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[in
         raise click.BadParameter("give whole numbers, such as 2,4,8") from None
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--every", metavar="WIDTH", help="A snapshot's length, such as 1w. Default: chosen.")
 @click.option("--level", type=float, help="The chance of any false change. Default: 0.05.")
 @click.option(
@@ -36,9 +38,8 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[in
 @click.option("--long-window", type=int, metavar="N", help="lad. Default: twice --window.")
 @click.option("--eigenvalues", type=int, metavar="N", help="lad: how many of the largest to use.")
 @click.option("--top", type=int, metavar="N", help="lad: times to name. Default: one in 20.")
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
 def changes(
     edges: str,
@@ -47,9 +48,8 @@ def changes(
     period: int | None,
     start: str | None,
     method: str | None,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
     **settings: Any,
 ) -> None:
@@ -58,11 +58,10 @@ def changes(
     \b
     Example: graphtide changes edges.csv --every 1w
     """
-    if output is not None:
-        check_output(output, reading.inputs(edges))
     from graphtide.changes import detect
     from graphtide.changes.baselines import method_of
 
-    options = given(level=level, period=period, start=start)
+    options = given(level=level, period=period, start=start, executor=executor)
     options["method"] = method_of(method or "calibrated", **given(**settings))
-    deliver(detect(reading.read(edges), every, **options), output, as_json, plot)
+    net = reading.read(edges)
+    outputs.deliver(detect(net, every, **options), net=net)

@@ -4,20 +4,14 @@ from typing import Any
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--every", metavar="WIDTH", help="The time between snapshots, such as 1h or 7d.")
 @click.option("--width", metavar="WIDTH", help="How long each lasts, if not until the next.")
 @click.option("--cumulative", is_flag=True, default=None, help="Keep all earlier links in each.")
@@ -27,26 +21,16 @@ from graphtide.core.files import check_output
 @click.option("--min-size", type=int, metavar="N", help="The fewest nodes in a community.")
 @click.option("--patience", type=int, metavar="N", help="Snapshots that one may miss, and return.")
 @seed_option
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
-def communities(
-    edges: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **settings: Any,
-) -> None:
+def communities(edges: str, outputs: Outputs, reading: Reading, **settings: Any) -> None:
     """Follow communities as they are born, merge, split and die.
 
     \b
     Example:
       graphtide communities contacts.csv --every 1h --plot flow.png -o members.csv
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
-    deliver(temporal.communities(reading.read(edges), **given(**settings)), output, as_json, plot)
+    outputs.deliver(temporal.communities(reading.read(edges), **given(**settings)))

@@ -1,34 +1,29 @@
 """``graphtide diagnose``."""
 
+from concurrent.futures import Executor
+
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 _FOR_BOTH = ("dates", "time_format", "time_zone", "decimal", "encoding")
 
 
-@click.command()
-@click.argument("topology")
-@click.argument("alarms")
+@command
+@click.argument("topology", type=INPUT)
+@click.argument("alarms", type=INPUT)
 @click.option("--every", metavar="WIDTH", help="A step's length, such as 5min. A log needs it.")
 @click.option("--classes", metavar="ATTRIBUTE", help="Learn rates for each value of this.")
 @click.option("--ahead", type=int, metavar="STEPS", help="How far to forecast. Default: 10.")
 @click.option("--sweeps", type=int, metavar="N", help="Draws for each chain. Default: 300.")
 @click.option("--alarm-time", metavar="COLUMN", help="The time column of ALARMS.")
 @edge_options
-@output_option
-@plot_option
 @seed_option
-@json_option
+@cluster_option
+@output_options()
 def diagnose(
     topology: str,
     alarms: str,
@@ -38,10 +33,9 @@ def diagnose(
     sweeps: int | None,
     alarm_time: str | None,
     reading: Reading,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
 ) -> None:
     """Tell from noisy alarms what was down, what caused it, and what fails next.
 
@@ -52,12 +46,10 @@ def diagnose(
     \b
     Example: graphtide diagnose backbone.gml alarms.csv --every 5min --plot timeline.png
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, [*reading.inputs(topology), alarms])
     from graphtide import states
 
     net = reading.read(topology)
     shared = given(**{name: reading.options.get(name) for name in _FOR_BOTH})
     seen = states.read_alarms(alarms, every=every, time=alarm_time, **shared)
-    settings = given(classes=classes, ahead=ahead, sweeps=sweeps, rng=rng)
-    deliver(states.diagnose(net, seen, **settings), output, as_json, plot)
+    settings = given(classes=classes, ahead=ahead, sweeps=sweeps, rng=rng, executor=executor)
+    outputs.deliver(states.diagnose(net, seen, **settings))

@@ -4,21 +4,14 @@ from typing import Any
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    picture_file,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT, PICTURE
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("model")
+@command
+@click.argument("model", type=INPUT)
 @click.option("--top", type=int, metavar="N", help="List the N likeliest prime implicants.")
 @click.option("--gate", metavar="NAME", help="The gate of a fault tree to take as the top event.")
 @click.option(
@@ -27,7 +20,7 @@ from graphtide.core.files import check_output
 @click.option("--node-limit", type=int, metavar="N", help="The most nodes in a decision diagram.")
 @click.option("--horizon", type=int, metavar="N", help="Run a flowgraph from time -N to 0.")
 @click.option("--top-event", metavar="EVENT", help="Such as 'service(-1) = down, service = down'.")
-@click.option("--tree", metavar="FILE", callback=picture_file, help="Draw the timed fault tree.")
+@click.option("--tree", type=PICTURE, help="Draw the timed fault tree.")
 @click.option("--simulate", is_flag=True, help="Run the flowgraph forwards instead.")
 @click.option("--given", "forced", metavar="EVENT", help="States to force in a simulation.")
 @click.option("--runs", type=int, metavar="N", help="The number of simulated runs.")
@@ -39,18 +32,14 @@ from graphtide.core.files import check_output
 @click.option("--repairable", is_flag=True, default=None, help="Failures last only one step.")
 @click.option("--outage", type=int, metavar="N", help="The top event is N steps without service.")
 @edge_options
-@output_option
-@plot_option
-@json_option
+@output_options()
 def faults(
     model: str,
     top: int | None,
     gate: str | None,
     mission_time: float | None,
     node_limit: int | None,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
+    outputs: Outputs,
     tree: str | None,
     simulate: bool,
     forced: str | None,
@@ -94,8 +83,6 @@ def faults(
     ):
         if is_misplaced:
             raise click.UsageError(cause)
-    if output is not None:
-        check_output(output, reading.inputs(model))
     from graphtide import failure
 
     if is_timed:
@@ -109,11 +96,9 @@ def faults(
 
             save_picture(failure.timed_fault_tree(flowgraph, **timing), tree)
         if simulate:
-            deliver(
-                failure.simulate_flowgraph(flowgraph, **timing, **running), output, as_json, plot
-            )
+            outputs.deliver(failure.simulate_flowgraph(flowgraph, **timing, **running))
             return
         formula = failure.unroll(flowgraph, **timing)
     else:
         formula = failure.read_open_psa(model, gate=gate, mission_time=mission_time)
-    deliver(failure.analyse(formula, **solving), output, as_json, plot)
+    outputs.deliver(failure.analyse(formula, **solving))

@@ -1,22 +1,24 @@
 """``graphtide fit``."""
 
+from concurrent.futures import Executor
+
 import click
 
+from graphtide.cli.command import cluster_option, command
 from graphtide.cli.modelling import (
     history_options,
-    model_file,
     model_option,
     open_model,
     signed_option,
     start_option,
 )
-from graphtide.cli.output import deliver, given, json_option, plot_option
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @model_option
 @click.option("--pooled", is_flag=True, help="Fit one law to newcomers and internal links alike.")
 @start_option
@@ -29,9 +31,8 @@ from graphtide.core.files import check_output
     help="Trace each shape's profile curve. Default: up to 300,000 choices.",
 )
 @click.option("--rivals", is_flag=True, help="Compare the given model with the standard ones.")
-@click.option("-o", "--output", metavar="JSON", help="Save the fitted law.")
-@plot_option
-@json_option
+@cluster_option
+@output_options("the fitted law")
 @history_options
 def fit(
     edges: str,
@@ -43,9 +44,8 @@ def fit(
     max_regimes: int | None,
     profiles: bool | None,
     rivals: bool,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
 ) -> None:
     """Learn by what rule the network's nodes choose their partners.
@@ -59,8 +59,6 @@ def fit(
     \b
     Example: graphtide fit edges.csv --model "random + degree + closure"
     """
-    if output is not None:
-        check_output(output, reading.inputs(edges) + model_file(model))
     from graphtide import growth
 
     law = open_model(model)
@@ -73,8 +71,6 @@ def fit(
         regimes=regimes or max_regimes is not None,
         profiles=profiles,
         rivals=rivals,
-        **given(max_regimes=max_regimes),
+        **given(max_regimes=max_regimes, executor=executor),
     )
-    if output is not None:
-        result.save(output)
-    deliver(result, None, as_json, plot)
+    outputs.deliver(result, otherwise=result.save)

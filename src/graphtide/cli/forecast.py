@@ -1,23 +1,24 @@
 """``graphtide forecast``."""
 
 import re
+from concurrent.futures import Executor
 
 import click
 
+from graphtide.cli.command import Command, cluster_option
 from graphtide.cli.modelling import (
     history_options,
-    model_file,
     model_option,
     open_model,
     signed_option,
     start_option,
 )
-from graphtide.cli.output import given, json_option, seed_option, show
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading
-from graphtide.core.files import check_output
 
 
-class _BareHoldout(click.Command):
+class _BareHoldout(Command):
     """In ``forecast --holdout edges.csv``, the file is not the flag's value."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -29,7 +30,7 @@ class _BareHoldout(click.Command):
 
 
 @click.command(cls=_BareHoldout)
-@click.argument("edges")
+@click.argument("edges", type=INPUT)
 @model_option
 @click.option(
     "--horizon", metavar="N|P%", help="How far to look: a count of links, or a share. Default: 20%."
@@ -46,8 +47,8 @@ class _BareHoldout(click.Command):
 @start_option
 @signed_option
 @seed_option
-@click.option("-o", "--output", metavar="JSON", help="Save the forecast.")
-@json_option
+@cluster_option
+@output_options("the forecast")
 @history_options
 def forecast(
     edges: str,
@@ -61,8 +62,8 @@ def forecast(
     start: str | None,
     signed: bool,
     rng: int | None,
-    output: str | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
 ) -> None:
     """Predict the next links, the rising hubs and the network's statistics.
@@ -71,8 +72,6 @@ def forecast(
     Examples: graphtide forecast edges.csv --horizon 1000
               graphtide forecast edges.csv --holdout
     """
-    if output is not None:
-        check_output(output, reading.inputs(edges) + model_file(model))
     from graphtide import growth
 
     law = open_model(model)
@@ -87,8 +86,7 @@ def forecast(
         signed=signed,
         regimes=regimes,
         rng=rng,
+        executor=executor,
         **given(top=top),
     )
-    if output is not None:
-        result.save(output)
-    show(result, as_json)
+    outputs.deliver(result, otherwise=result.save)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from graphtide.cli.paths import Input
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.core import progress
 
@@ -17,8 +18,17 @@ if TYPE_CHECKING:
     from graphtide.growth import GrowthFit
     from graphtide.network import Network
 
+
+class _Model(Input):
+    """An expression, or the name of a saved law."""
+
+    def files(self, value: str) -> list[str]:
+        return [value] if _is_path(value) else []
+
+
 model_option = click.option(
     "--model",
+    type=_Model(),
     metavar="EXPR",
     help="A law such as 'random + degree', or a .json file from fit -o. Default: search.",
 )
@@ -52,7 +62,7 @@ def _is_path(model: str) -> bool:
 def open_model(model: str | None) -> "str | GrowthFit | None":
     from graphtide.growth import GrowthFit
 
-    return GrowthFit.load(model) if model and model_file(model) else model
+    return GrowthFit.load(model) if model and _is_path(model) else model
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,21 @@
 """The options and printing that all commands share."""
 
+import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from graphtide.cli.paths import OUTPUT, PICTURE, Input, named
+from graphtide.core import progress
 from graphtide.core.files import check_output
+from graphtide.results.endings import Form, form_of
 
 if TYPE_CHECKING:
+    from graphtide.network import Network
     from graphtide.results import Result
 
 json_option = click.option(
@@ -33,6 +40,104 @@ def show(result: "Result", as_json: bool) -> None:
 
 def show_json(values: Mapping[str, Any]) -> None:
     click.echo(json.dumps(values, allow_nan=False))
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where the user wants a command's result."""
+
+    files: tuple[tuple[Form | None, str], ...]
+    """Each file with its form, which is None where the name does not tell."""
+    as_json: bool
+    source: str
+    """The names of the files that were read, for the top of a page."""
+
+    def deliver(
+        self,
+        result: "Result",
+        *,
+        net: "Network | None" = None,
+        table: Callable[[str], None] | None = None,
+        otherwise: Callable[[str], None] | None = None,
+    ) -> None:
+        """Write each file, and then print. The arguments are those of ``write``."""
+        self.write(result, net=net, table=table, otherwise=otherwise)
+        show(result, self.as_json)
+
+    def write(
+        self,
+        result: "Result",
+        *,
+        net: "Network | None" = None,
+        table: Callable[[str], None] | None = None,
+        otherwise: Callable[[str], None] | None = None,
+    ) -> None:
+        """``table`` writes a table other than the result's main one, and ``otherwise`` a file whose
+        name tells no form, which is else a table. A page can show more if it has the ``net``.
+        """
+
+        def draw(path: str) -> None:
+            from graphtide.results.charts import save_picture
+
+            save_picture(result.plot(), path)
+
+        def lay_out(path: str) -> None:
+            from graphtide.report import page_of
+
+            with progress.task("Writing the page"):
+                page_of(result, net=net, source=self.source).save(path)
+
+        table = table or result.to_csv
+        # The numbers go first, so that they are kept if drawing fails.
+        writers: dict[Form | None, Callable[[str], None]] = {
+            "result": result.save,
+            "table": table,
+            None: otherwise or table,
+            "picture": draw,
+            "page": lay_out,
+        }
+        for form, write in writers.items():
+            for path in (path for wanted, path in self.files if wanted == form):
+                write(path)
+
+
+def output_options(what: str = "the table") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Add -o, --plot, --page and --json, which the command receives as the one keyword ``outputs``.
+
+    ``what`` is the command's chief output, for the help.
+    """
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @click.option(
+            "-o",
+            "--output",
+            type=OUTPUT,
+            multiple=True,
+            help=f"Write {what}. The name's ending chooses: .csv for the table, .json for the "
+            "whole result, .html for a page. Repeat it for several.",
+        )
+        @click.option("--plot", type=PICTURE, help="Draw the result to .png, .svg or .pdf.")
+        @click.option("--page", type=OUTPUT, help="Write the result as one offline HTML page.")
+        @json_option
+        @functools.wraps(command)
+        def with_outputs(
+            output: tuple[str, ...], plot: str | None, page: str | None, as_json: bool, **rest: Any
+        ) -> Any:
+            extras: list[tuple[Form, str | None]] = [("picture", plot), ("page", page)]
+            files = [(form_of(path), path) for path in output]
+            files += [(form, path) for form, path in extras if path is not None]
+            return command(outputs=Outputs(tuple(files), as_json, _source()), **rest)
+
+        return with_outputs
+
+    return decorate
+
+
+def _source() -> str:
+    # Without their folders, which say more about the user's machine than a shared page should.
+    inputs = named(click.get_current_context(), Input)
+    names = [PurePath(p).name for _, kind, p in inputs if p != "-" and kind.files(p)]
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
 output_option = click.option(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphtide.cli.output import given
+from graphtide.cli.paths import INPUT
 from graphtide.core import progress
 
 if TYPE_CHECKING:
@@ -29,9 +30,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--duration": {"metavar": "COLUMN", "help": "The column of how long links last."},
     "--action": {"metavar": "COLUMN", "help": "The column that says add or remove (+1 or -1)."},
     "--ignore": {"metavar": "COLUMN", "multiple": True, "help": "Give this column no role."},
-    "--nodes-file": {"metavar": "FILE", "help": "A table of node attributes, a row a node."},
+    "--nodes-file": {"type": INPUT, "help": "A table of node attributes, a row a node."},
     "--nodes-column": {"metavar": "COLUMN", "help": "The column of that table that names nodes."},
-    "--spells-file": {"metavar": "FILE", "help": "A table of node, start, end and weight."},
+    "--spells-file": {"type": INPUT, "help": "A table of node, start, end and weight."},
     "--lasting": {"is_flag": True, "help": "Each row holds until the next one of its pair."},
     "--times": {"metavar": "T1,T2,...", "help": "The times of a sequence of graph files."},
     "--dates": {

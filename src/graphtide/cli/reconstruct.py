@@ -1,24 +1,23 @@
 """``graphtide reconstruct``."""
 
+from concurrent.futures import Executor
 from typing import Any
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import table_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.option("--states", required=True, metavar="CSV", help="A column a node, a row a reading.")
-@click.option("--flows", metavar="CSV", help="The same, for what each node injects or receives.")
+@command
+@click.option(
+    "--states", required=True, type=INPUT, metavar="CSV", help="A column a node, a row a reading."
+)
+@click.option(
+    "--flows", type=INPUT, metavar="CSV", help="The same, for what each node injects or receives."
+)
 @click.option("--noise", type=float, metavar="SD", help="A flow's noise. Default: learned.")
 @click.option(
     "--model",
@@ -30,13 +29,14 @@ from graphtide.core.files import check_output
     type=click.Choice(["auto", "joint-ep", "gibbs", "node-ep"]),
     help="Default: auto, which picks one to suit the readings.",
 )
-@click.option("--prior-map", metavar="GRID", help="An old map: list the links lost and gained.")
-@click.option("--truth", metavar="GRID", help="Count the true, false and missed links.")
+@click.option(
+    "--prior-map", type=INPUT, metavar="GRID", help="An old map: list the links lost and gained."
+)
+@click.option("--truth", type=INPUT, metavar="GRID", help="Count the true, false and missed links.")
 @table_options
-@output_option
-@plot_option
 @seed_option
-@json_option
+@cluster_option
+@output_options()
 def reconstruct(
     states: str,
     flows: str | None,
@@ -45,10 +45,9 @@ def reconstruct(
     method: str | None,
     prior_map: str | None,
     truth: str | None,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     **options: Any,
 ) -> None:
     """Find hidden links from measurements at the nodes, and say which node to measure next.
@@ -58,8 +57,6 @@ def reconstruct(
     """
     if (model in ("linear", "diffusion")) != (flows is None):
         raise click.UsageError("Give --flows, or for a time series --model linear or diffusion.")
-    for path in filter(None, (output, plot)):
-        check_output(path, [states, flows, prior_map, truth])
     from graphtide import reconstruction
 
     if flows is None:
@@ -68,8 +65,8 @@ def reconstruct(
         readings = reconstruction.read_readings(states, flows, **given(**options))
     result = reconstruction.reconstruct(
         readings,
-        **given(noise=noise, model=model, method=method, rng=rng),
+        **given(noise=noise, model=model, method=method, rng=rng, executor=executor),
         prior_map=None if prior_map is None else reconstruction.read_grid(prior_map),
         truth=None if truth is None else reconstruction.read_grid(truth),
     )
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

@@ -1,25 +1,19 @@
 """``graphtide resilience``."""
 
+from concurrent.futures import Executor
 from typing import Any
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    picture_file,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT, PICTURE
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.core import progress
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("topology")
+@command
+@click.argument("topology", type=INPUT)
 @click.option("--link-failure", type=float, metavar="P", help="The chance that each link is down.")
 @click.option("--node-failure", type=float, metavar="P", help="The chance that each node is down.")
 @click.option("--probability", metavar="COLUMN", help="The column of chances that links exist.")
@@ -34,18 +28,17 @@ from graphtide.core.files import check_output
 )
 @click.option("--relative-error", type=float, metavar="E", help="When to stop. Default: 0.01.")
 @click.option("--max-samples", type=int, metavar="N", help="Stop after N samples at the latest.")
-@click.option("--demands", "demand_file", metavar="FILE", help="Source, target and demand.")
-@click.option("--groups", "group_file", metavar="FILE", help="Group, probability, source, target.")
+@click.option("--demands", "demand_file", type=INPUT, help="Source, target and demand.")
+@click.option("--groups", "group_file", type=INPUT, help="Group, probability, source, target.")
 @click.option("--critical", is_flag=True, help="Rank the links and nodes.")
 @click.option("--add-links", "budget", type=float, metavar="BUDGET", help="Choose links to add.")
-@click.option("--candidates", metavar="FILE", help="Source, target and cost. Default: any, at 1.")
-@click.option("--lost", metavar="FILE", help="Infer the failures that lost these pairs' flows.")
+@click.option("--candidates", type=INPUT, help="Source, target and cost. Default: any, at 1.")
+@click.option("--lost", type=INPUT, help="Infer the failures that lost these pairs' flows.")
 @click.option("--others-unknown", is_flag=True, help="With --lost: other flows may be lost too.")
-@click.option("--layers", metavar="FILE", callback=picture_file, help="Draw the layered graph.")
-@output_option
-@plot_option
+@click.option("--layers", type=PICTURE, help="Draw the layered graph.")
 @seed_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
 def resilience(
     topology: str,
@@ -63,10 +56,9 @@ def resilience(
     lost: str | None,
     others_unknown: bool,
     layers: str | None,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
     **assumptions: Any,
 ) -> None:
@@ -87,9 +79,6 @@ def resilience(
         raise click.UsageError("Planning takes --max-samples, not --relative-error.")
     if (candidates and budget is None) or (others_unknown and lost is None):
         raise click.UsageError("--candidates needs --add-links, and --others-unknown needs --lost.")
-    if output is not None:
-        tables = filter(None, (demand_file, group_file, candidates, lost))
-        check_output(output, [*reading.inputs(topology), *tables])
     from graphtide import failure
     from graphtide.network import Network
     from graphtide.results import Result
@@ -106,7 +95,7 @@ def resilience(
     ) | given(**assumptions)
     disaster = None if disaster_radius is None else failure.Disaster(disaster_radius, **strike)
     system = failure.layered_system(net, **given(disaster=disaster, **assumptions))
-    effort = given(samples=max_samples, rng=rng)
+    effort = given(samples=max_samples, rng=rng, executor=executor)
     result: Result
     if critical:
         result = failure.critical_parts(system, **effort)
@@ -117,10 +106,12 @@ def resilience(
         pairs = [pair for pair, _ in failure.read_pairs(lost, net)]
         result = failure.likely_causes(system, pairs, others_kept=not others_unknown, **effort)
     else:
-        effort = given(relative_error=relative_error, max_samples=max_samples, rng=rng)
+        effort = given(
+            relative_error=relative_error, max_samples=max_samples, rng=rng, executor=executor
+        )
         result = failure.resilience_of(system, **effort)
     if layers is not None:
         from graphtide.results.charts import save_picture
 
         save_picture(failure.layered_graph(system), layers)
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

@@ -65,6 +65,14 @@ class Result(ABC):
 
         storage.save(self, self.kind, path)
 
+    def to_csv(self, path: str | Path) -> None:
+        """Write the main table, whole or not at all. The name may also end in ``.tsv``, ``.csv.gz``
+        or ``.parquet``. Text that a spreadsheet would run as a formula goes behind an apostrophe.
+        """
+        from graphtide.results.tables import write_table
+
+        write_table(self.to_frame(), path)
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open a file that ``save`` wrote."""

@@ -1,0 +1,96 @@
+"""Parameters that name files. Their types are all that a command says about what it reads and
+writes: ``check_files`` and shell completion both work from them.
+"""
+
+import glob
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from graphtide.core.errors import InputError
+from graphtide.core.files import check_output
+from graphtide.results.endings import PICTURE_ENDINGS, refuse_workbook
+
+
+class _File(click.types.StringParamType):
+    name = "file"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return [CompletionItem(incomplete, type="file")]
+
+
+class Input(_File):
+    """A file that the command reads."""
+
+    def files(self, value: str) -> list[str]:
+        """What may be opened for ``value``, which can be a pattern, a folder of Parquet or -."""
+        if value == "-":
+            return ["/dev/stdin"]
+        found = glob.glob(value)  # noqa: PTH207 (it may be absolute)
+        folders = [Path(each) for each in {value, *found} if each and Path(each).is_dir()]
+        parts = (part for folder in folders for part in folder.rglob("*"))
+        return [value, *found, *(str(p) for p in parts if p.suffix.lower() in (".parquet", ".pq"))]
+
+
+class Output(_File):
+    """A file that the command writes, with one of ``endings`` if any are given."""
+
+    def __init__(self, *endings: str) -> None:
+        self.endings = endings
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if self.endings and not value.lower().endswith(self.endings):
+            *first, last = self.endings
+            self.fail(f"name a {', '.join(first)} or {last} file", param, ctx)
+        return value
+
+
+INPUT = Input()
+OUTPUT = Output()
+PICTURE = Output(*PICTURE_ENDINGS)
+
+Kind = TypeVar("Kind", bound=_File)
+
+
+def named(ctx: click.Context, kind: type[Kind]) -> Iterator[tuple[click.Parameter, Kind, str]]:
+    """Each file of that kind on the command line, with its parameter and that parameter's type."""
+    for param in ctx.command.params:
+        value = ctx.params.get(param.name or "")
+        if isinstance(param.type, kind) and value is not None:
+            for path in [value] if isinstance(value, str) else value:
+                yield param, param.type, path
+
+
+def check_files(ctx: click.Context) -> None:
+    """Refuse an output that cannot be written, or that is an input or another output."""
+    outputs = [(param.opts[0], path) for param, _, path in named(ctx, Output)]
+    if not outputs:
+        return
+    inputs = [file for _, kind, path in named(ctx, Input) for file in kind.files(path)]
+    for place, (flag, path) in enumerate(outputs):
+        check_output(path)
+        refuse_workbook(path)
+        if any(_same_file(path, source) for source in inputs):
+            raise InputError(
+                "the output would replace an input", mend="Choose another name.", file=path
+            )
+        for other_flag, other in outputs[:place]:
+            if _same_file(path, other):
+                raise InputError(
+                    f"{other_flag} and {flag} name the same file",
+                    mend="Give each output its own file.",
+                    file=path,
+                )
+
+
+def _same_file(first: str, second: str) -> bool:
+    try:
+        # A terminal or /dev/null loses nothing by being named twice.
+        return Path(first).samefile(second) and Path(first).is_file()
+    except OSError:
+        return Path(first).resolve() == Path(second).resolve()

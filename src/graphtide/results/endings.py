@@ -1,0 +1,28 @@
+"""What the ending of a file's name asks for. This module loads nothing heavy."""
+
+from pathlib import Path
+from typing import Literal
+
+from graphtide.core.errors import InputError
+
+Form = Literal["result", "table", "page", "picture"]
+
+PICTURE_ENDINGS = (".png", ".svg", ".pdf")
+_ENDINGS: dict[Form, tuple[str, ...]] = {
+    "result": (".json",),
+    "table": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq"),
+    "page": (".html", ".htm"),
+    "picture": PICTURE_ENDINGS,
+}
+
+
+def form_of(path: str | Path) -> Form | None:
+    name = str(path).lower()
+    return next((form for form, endings in _ENDINGS.items() if name.endswith(endings)), None)
+
+
+def refuse_workbook(path: str | Path) -> None:
+    if str(path).lower().endswith((".xlsx", ".xls")):
+        raise InputError(
+            "workbooks are read but not written", mend="Name a .csv file.", file=str(path)
+        )

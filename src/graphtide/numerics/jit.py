@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import caching, cgutils, event, types
-from numba.core.runtime import rtsys
+from numba.core import cgutils, event, types
 from numba.extending import intrinsic
 
 from graphtide.core import progress
+from graphtide.numerics.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,23 +67,9 @@ prefetch: Callable[[Any, int], None] = (
 """Inside a kernel, start to load ``array[row]``, which will soon be needed."""
 
 
-class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba readies its whole compiler, scipy included, before it loads a kernel.
-
-    That takes 0.4 s, and machine code that is already compiled needs only the allocator.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            rtsys.initialize(context)
-            return self._load_overload(signature, context)
-        except (AttributeError, OSError):
-            return super().load_overload(signature, context)
-
-
 def _cached(dispatcher: Any) -> Any:
     if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _QuickCache(dispatcher.py_func)
+        dispatcher._cache = KernelCache(dispatcher.py_func)
     return dispatcher
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import graphtide as gt
 from graphtide import failure
-from graphtide.failure.planning.scenarios import expected_loss
+from graphtide.failure.planning.trials import expected_loss
 
 LINKS = ["ab", "bc", "ca", "cd", "de", "ec", "ef"]
 
@@ -65,7 +65,7 @@ def test_a_node_saves_what_a_model_without_its_failure_saves():
 def test_sampling_is_accurate_for_rare_failures():
     p, system = 1e-5, failure.layered_system(ring(60), 1e-5)
     exact = np.mean([(1 - (1 - p) ** d) * (1 - (1 - p) ** (60 - d)) for d in range(1, 60)])
-    mean, error = expected_loss(system, 1500, 1)
+    mean, error = expected_loss(system, 1500, 1, None)
     assert abs(mean - exact) < 4 * error < 0.3 * exact
     savings = [part.saving for part in failure.critical_parts(system, samples=2000, rng=1).parts]
     assert savings[:60] == pytest.approx([exact / 30] * 60, rel=0.01)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, TypedDict, get_args
 
 import numpy as np
 import polars as pl
@@ -26,6 +26,19 @@ class Disaster(NamedTuple):
     centre: tuple[float, float] | None = None
     """Latitude and longitude. Without it, discs strike nodes' sites independently and alike, and
     ``probability`` is the chance of at least one."""
+
+
+class Assumptions(TypedDict, total=False):
+    """The keywords of ``layered_system``, for functions that pass them on."""
+
+    node_failure: ArrayLike
+    groups: Iterable[Event]
+    disaster: Disaster | None
+    spread: float
+    demands: Demands | Mapping[tuple[Any, Any], float] | None
+    load: float
+    capacity: ArrayLike | None
+    routing: Routing
 
 
 def layered_system(

@@ -1,22 +1,19 @@
 """Sets of events that are known to do harm, which sampling must not be left to find by luck."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.failure.layers import paths
-from graphtide.failure.layers.system import System
+from graphtide.failure.layers.mixture import LEAST_CHANCE, Suspects
+from graphtide.failure.layers.system import System, incidence_of
 
 _CONTRACTIONS = 400
 _KEPT = 200
 _WEIGHED = 1000
-_LEAST_CHANCE = 1e-250
 
 
-def harmful_sets(system: System, random: np.random.Generator) -> Any:
-    """Sparse, sets by events: each wide event, each node's links, and the likeliest other cuts."""
+def harmful_sets(system: System, random: np.random.Generator) -> Suspects:
+    """Each wide event, each node's links, and the likeliest other cuts."""
     own = np.full(system.topology.link_count, -1)
     found: set[tuple[int, ...]] = set()
     for index, event in enumerate(system.events):
@@ -30,18 +27,15 @@ def harmful_sets(system: System, random: np.random.Generator) -> Any:
     found |= {tuple(np.unique(own[star])) for star in np.split(link, start[1:-1]) if len(star)}
     cuts = {tuple(np.sort(own[cut])) for cut in _random_cuts(system, own, random) if len(cut)}
     found |= set(sorted(cuts, key=lambda cut: (-chance[list(cut)].prod(), cut))[:_KEPT])
-    kept = [cut for cut in sorted(found) if chance[list(cut)].prod() > _LEAST_CHANCE]
-    members = np.array([event for cut in kept for event in cut], np.int64)
-    offsets = np.cumsum([0, *map(len, kept)])
-    return sparse.csr_array(
-        (np.ones(len(members)), members, offsets), (len(kept), len(system.events))
-    )
+    chances = {cut: chance[list(cut)].prod() for cut in sorted(found)}
+    kept = {cut: each for cut, each in chances.items() if each > LEAST_CHANCE}
+    return Suspects(tuple(kept), _attention(system, list(kept), np.array(list(kept.values()))))
 
 
-def attention(system: System, sets: Any, chance: Floats) -> Floats:
+def _attention(system: System, sets: list[tuple[int, ...]], chance: Floats) -> Floats:
     """How often to try each set: mostly by its chance times its loss, and a little for all."""
     risk, likeliest = np.zeros(len(chance)), np.argsort(-chance)[: min(_WEIGHED, system.batch)]
-    occurred = np.vstack([np.zeros(sets.shape[1], np.bool_), sets[likeliest].toarray() > 0])
+    occurred = incidence_of([(), *(sets[at] for at in likeliest)], len(system.events)).toarray() > 0
     loss = system.loss(system.states(occurred | (system.probability > 0.5)))
     risk[likeliest] = chance[likeliest] * np.abs(loss[1:] - loss[0])
     share = 1 + 3 * len(risk) * risk / (risk.sum() or 1)

@@ -1,9 +1,8 @@
 """How much traffic failures lose: the mean, the distribution and the tail."""
 
-from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,10 @@ from graphtide.core import progress
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.failure.layers.building import Disaster, layered_system
+from graphtide.failure.layers.building import Assumptions, layered_system
 from graphtide.failure.layers.estimation import Estimate, estimate
-from graphtide.failure.layers.system import Demands, Event, Routing, System
+from graphtide.failure.layers.sampling import check_samples
+from graphtide.failure.layers.system import System
 from graphtide.network import Network, ProbabilisticNetwork
 from graphtide.results import Result, text
 from graphtide.results.result import Provenance, Setting
@@ -116,41 +116,23 @@ def resilience(
     net: Network | ProbabilisticNetwork,
     link_failure: ArrayLike = 0.0,
     *,
-    node_failure: ArrayLike = 0.0,
-    groups: Iterable[Event] = (),
-    disaster: Disaster | None = None,
-    spread: float = 0.0,
-    demands: Demands | Mapping[tuple[Any, Any], float] | None = None,
-    load: float = 1.0,
-    capacity: ArrayLike | None = None,
-    routing: Routing = "reroute",
     relative_error: float = RELATIVE_ERROR,
     max_samples: int | None = None,
     rng: Rng = None,
     executor: Executor | None = None,
+    **assumptions: Unpack[Assumptions],
 ) -> Resilience:
     """The share of traffic that failures lose, in the layered model of Liu and Ji (2009).
 
     By default each pair has one unit, which is lost only if no path is left. ``layered_system``
-    explains the other assumptions. Small models are exact. The rest are sampled until the standard
+    explains the ``assumptions``. Small models are exact. The rest are sampled until the standard
     error is ``relative_error`` of the mean; the far tail is less accurate than that.
 
     >>> path = Network.from_arrays("abc", [0, 1], [1, 2])
     >>> round(resilience(path, 0.1).expected_loss, 6)
     0.13
     """
-    system = layered_system(
-        net,
-        link_failure,
-        node_failure=node_failure,
-        groups=groups,
-        disaster=disaster,
-        spread=spread,
-        demands=demands,
-        load=load,
-        capacity=capacity,
-        routing=routing,
-    )
+    system = layered_system(net, link_failure, **assumptions)
     return resilience_of(
         system, relative_error=relative_error, max_samples=max_samples, rng=rng, executor=executor
     )
@@ -167,10 +149,9 @@ def resilience_of(
     """``resilience`` of a model that is already built."""
     if not 0 < relative_error < 1:
         raise InputError("the relative error must lie between 0 and 1", mend="Try 0.01.")
-    if max_samples is not None and not 100 <= max_samples <= 10**7:
-        raise InputError("the most samples must be from 100 to 10,000,000")
+    check_samples(max_samples)
     seed = seed_of(rng)
-    found = estimate(system, relative_error, max_samples, np.random.default_rng(seed))
+    found = estimate(system, relative_error, max_samples, seed, executor)
     if not system.events:
         progress.note("Nothing can fail in this model. Give a probability with --link-failure.")
     elif found.std_error > relative_error * found.mean:

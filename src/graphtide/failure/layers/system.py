@@ -3,6 +3,7 @@
 States come in batches: a row a state, and a column an event, link, node or demand.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -122,6 +123,10 @@ class System:
         return Demands(by_name[one], by_name[other], np.ones(len(one)))
 
     @property
+    def has_capacity(self) -> bool:
+        return self.topology.capacity is not None
+
+    @property
     def batch(self) -> int:
         """How many states to handle at once, to stay within some tens of megabytes."""
         width = self.topology.link_count + self.topology.node_count + len(self.events)
@@ -168,8 +173,12 @@ class System:
         if self._counts_pairs and states.active is None:
             return (self._pairs - self._components(self.usable(states))[1]) / self._pairs
         volume = self.flows.volume
-        offered = volume.sum() if states.active is None else states.active @ volume
-        return np.minimum(self.lost(states) @ volume / np.where(offered > 0, offered, 1), 1)
+        # Not `@`: BLAS adds up in an order that depends on its threads, which a worker may limit.
+        lost = np.einsum("sf,f", self.lost(states), volume)
+        offered = (
+            volume.sum() if states.active is None else np.einsum("sf,f", states.active, volume)
+        )
+        return np.minimum(lost / np.where(offered > 0, offered, 1), 1)
 
     def lost(self, states: States) -> Floats:
         """The share of each of the ``flows`` that each state loses.
@@ -178,7 +187,7 @@ class System:
         a flow keeps the least such share on its path.
         """
         usable, flows = self.usable(states), self.flows
-        if self.topology.capacity is not None:
+        if self.has_capacity:
             offered = flows.volume * (1 if states.active is None else states.active)
             offered = np.broadcast_to(offered, (len(usable), len(flows.volume)))
             rows = [self._congested(*state) for state in zip(usable, offered, strict=True)]
@@ -211,15 +220,14 @@ class System:
 
     @property
     def _counts_pairs(self) -> bool:
-        free = self.routing == "reroute" and self.topology.capacity is None
+        free = self.routing == "reroute" and not self.has_capacity
         return free and self.demands is None and self.load == 1
 
     @cached_property
     def _effects(self) -> Any:
         links = self.topology.link_count
         hit = [(*event.links, *(links + node for node in event.nodes)) for event in self.events]
-        flat = np.array([each for some in hit for each in some], np.int64)
-        return _incidence(np.cumsum([0, *map(len, hit)]), flat, links + self.topology.node_count)
+        return incidence_of(hit, links + self.topology.node_count)
 
     def _taken_down(self, occurred: Bools) -> tuple[Ints, Ints]:
         row, event = np.divmod(np.flatnonzero(occurred), max(len(self.events), 1))
@@ -253,6 +261,12 @@ class System:
             worst = np.maximum.reduceat(over[routes.indices], routes.indptr[routed])
             lost[routed] += worst * flows[routed]
         return lost
+
+
+def incidence_of(sets: Sequence[Sequence[int]], width: int) -> Any:
+    """Sparse, a row a set."""
+    members = np.array([member for each in sets for member in each], np.int64)
+    return _incidence(np.cumsum([0, *map(len, sets)]), members, width)
 
 
 def _incidence(offsets: Ints, columns: Ints, width: int) -> Any:

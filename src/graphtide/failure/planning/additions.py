@@ -1,10 +1,9 @@
 """The links that are best to add for a budget."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from dataclasses import asdict, dataclass
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,22 +11,19 @@ import numpy as np
 import polars as pl
 
 from graphtide.core import progress
-from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.failure.layers import paths
-from graphtide.failure.layers.system import Event, States, System, Topology
+from graphtide.failure.layers.system import System, Topology
 from graphtide.failure.planning.pictures import Stroke, figure, ranking, strokes
-from graphtide.failure.planning.scenarios import expected_loss, sample_count, scenarios
+from graphtide.failure.planning.samples import sample_count
+from graphtide.failure.planning.trials import Pair, Plan, Trials, expected_loss, extended
 from graphtide.results import Provenance, Result
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
 
-Pair = tuple[int, int]
-Plan = tuple[Pair, ...]
 MAX_NODES = 1_000
-_SHORTLIST, _EVERY_PLAN, _WORST_STATES = 12, 200, 300
+_SHORTLIST, _EVERY_PLAN = 12, 200
 
 
 @dataclass(frozen=True)
@@ -100,20 +96,17 @@ def links_to_add(
 
     # Plans share their draws, so a tenth as many tell them apart.
     search = count if samples or 2 ** (len(system.events) + 1) <= count else count // 10
-
-    @cache
-    def loss(plan: Plan) -> float:
-        return float(f"{expected_loss(extended(system, plan), search, seed)[0]:.10g}")
-
+    trials = Trials(system, search, seed, executor)
     with progress.task("Trying new links"):
         plans = list(islice(_plans(list(costs.items()), budget), _EVERY_PLAN + 1))
         if tried_all := len(plans) <= _EVERY_PLAN:
-            best = min(plans, key=lambda plan: (loss(plan), sum(costs[pair] for pair in plan)))
+            loss = trials.losses(plans)
+            best = min(plans, key=lambda plan: (loss[plan], sum(costs[pair] for pair in plan)))
         else:
-            best = _greedy(system, costs, budget, loss, search, seed)
+            best = _greedy(trials, costs, budget)
         # Fresh draws, because those that chose the plan flatter it.
         after = [
-            expected_loss(extended(system, best[:size]), count, seed + 1)
+            expected_loss(extended(system, best[:size]), count, seed + 1, executor)
             for size in range(len(best) + 1)
         ]
     is_new = np.r_[np.zeros(net.link_count), np.ones(len(best)), np.zeros(net.node_count)]
@@ -128,23 +121,6 @@ def links_to_add(
         map=strokes(extended(system, best).topology, is_new),
         provenance=Provenance({"samples": count}, seed),
     )
-
-
-def extended(system: System, plan: Plan) -> System:
-    net, own = system.topology, np.zeros(max(system.topology.link_count, 1))
-    for event in system.events:
-        if len(event.links) == 1 and not event.nodes:
-            own[event.links[0]] += (1 - own[event.links[0]]) * event.probability
-    one, other = np.array(plan, np.int64).reshape(-1, 2).T
-    room = net.capacity
-    if room is not None:
-        room = np.r_[room, np.full(len(plan), np.median(room))]
-    grown = replace(
-        net, source=np.r_[net.source, one], target=np.r_[net.target, other], capacity=room
-    )
-    added = range(net.link_count, grown.link_count)
-    events = (Event(grown.link_name(link), float(np.median(own)), (link,)) for link in added)
-    return replace(system, topology=grown, events=(*system.events, *events))
 
 
 def _costs(net: Topology, candidates: Mapping[tuple[Any, Any], float] | None) -> dict[Pair, float]:
@@ -169,49 +145,18 @@ def _plans(costs: list[tuple[Pair, float]], budget: float) -> Iterator[Plan]:
             yield from ((pair, *rest) for rest in _plans(costs[place + 1 :], budget - cost))
 
 
-def _greedy(
-    system: System,
-    costs: dict[Pair, float],
-    budget: float,
-    loss: Callable[[Plan], float],
-    samples: int,
-    seed: int,
-) -> Plan:
+def _greedy(trials: Trials, costs: dict[Pair, float], budget: float) -> Plan:
     plan: Plan = ()
     single: Plan = ()
     while fitting := [pair for pair in costs if costs[pair] <= budget and pair not in plan]:
-        promise, now = _promise(extended(system, plan), samples, seed), loss(plan)
+        promise = trials.promise(plan)
         short = sorted(fitting, key=lambda pair: -promise[pair] / costs[pair])[:_SHORTLIST]
         if not plan:
             # One dear link can beat any number of bargains.
             single = (max(fitting, key=lambda pair: promise[pair]),)
-        _, best = min(((loss((*plan, p)) - now) / costs[p], i) for i, p in enumerate(short))
-        if loss((*plan, short[best])) >= now:
+        loss = trials.losses([plan, *((*plan, pair) for pair in short)])
+        best = min(short, key=lambda pair: (loss[(*plan, pair)] - loss[plan]) / costs[pair])
+        if loss[(*plan, best)] >= loss[plan]:
             break
-        plan, budget = (*plan, short[best]), budget - costs[short[best]]
-    return min(plan, single, key=loss)
-
-
-def _promise(system: System, samples: int, seed: int) -> Floats:
-    """For each two nodes, the lost traffic that a link would rejoin in the costliest states."""
-    net, flows, size = system.topology, system.flows, system.topology.node_count
-    worst: dict[bytes, tuple[float, States]] = {}
-    ends = net.source.astype(np.int64), net.target.astype(np.int64)
-    for batch in scenarios(system, samples, seed):
-        harm, (link_up, node_up, _) = batch.weight * system.loss(batch.states), batch.states
-        for row in np.argsort(-harm)[: min(_WORST_STATES, np.count_nonzero(harm))]:
-            state = States(link_up[[row]], node_up[[row]])
-            key = state.link_up.tobytes() + state.node_up.tobytes()
-            worst[key] = (worst.get(key, (0.0,))[0] + harm[row], state)
-    promise = np.zeros((size, size))
-    for share, state in sorted(worst.values(), key=lambda each: -each[0])[:_WORST_STATES]:
-        part = paths.components(*ends, system.usable(state), size)[0][0]
-        lost = system.lost(state)[0] * flows.volume
-        lost *= share / (lost.sum() or 1)
-        between = np.zeros((size, size))
-        np.add.at(between, (part[flows.source], part[flows.target]), lost)
-        np.fill_diagonal(between, 0)
-        promise += between[np.ix_(part, part)] * np.outer(state.node_up, state.node_up)
-        # Traffic that is lost to congestion or a fixed route gains from a direct link.
-        np.add.at(promise, flows[:2], lost * (part[flows.source] == part[flows.target]))
-    return promise + promise.T
+        plan, budget = (*plan, best), budget - costs[best]
+    return min(plan, single, key=trials.losses([plan, single]).__getitem__)

@@ -1,9 +1,9 @@
 """The failures behind a set of lost flows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,11 @@ from graphtide.core.arrays import Bools
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.failure.layers import paths
+from graphtide.failure.layers.mixture import LEAST_CHANCE, Suspects
+from graphtide.failure.layers.sampling import Batch, Sampler, Tally
 from graphtide.failure.layers.system import Demands, States, System
 from graphtide.failure.planning.pictures import SHOWN, Stroke, figure, ranking, strokes
-from graphtide.failure.planning.scenarios import Tally, sample_count, scenarios
+from graphtide.failure.planning.samples import sample_count
 from graphtide.results import Provenance, Result
 
 if TYPE_CHECKING:
@@ -62,6 +64,25 @@ class Causes(Result):
         return ranking("Behind the lost flows", "Probability", bars, self.map, "Chance it is down")
 
 
+class _Seen(NamedTuple):
+    """Which of a system's flows were lost, and which got through."""
+
+    system: System
+    gone: Bools
+    kept: Bools
+
+    def check(self, states: States) -> tuple[Bools, Bools]:
+        """For each state: whether it loses all that is gone, and whether it keeps all the kept."""
+        failed = self.system.lost(states) > 1e-12
+        return np.all(failed[:, self.gone], axis=1), ~np.any(failed[:, self.kept], axis=1)
+
+    def tally(self, batch: Batch) -> Tally:
+        """How often a state fits: at all, with each event, without it, and with each part down."""
+        fits = np.logical_and(*self.check(batch.states))[:, None]
+        down = ~np.hstack(batch.states[:2])
+        return batch.tally(1.0 * (np.hstack([fits, batch.occurred, ~batch.occurred, down]) & fits))
+
+
 def likely_causes(
     system: System,
     lost: Iterable[tuple[Any, Any]],
@@ -80,23 +101,13 @@ def likely_causes(
     if system.load < 1:
         raise UnsuitableError("causes need known traffic", mend="Give demands, and no load.")
     gone, events = _observed(system, lost), len(system.events)
-    kept, seen = ~gone & others_kept & (system.flows.volume > 0), system
-    if net.capacity is None and system.routing == "reroute":
-        seen, gone, kept = _fewer_flows(system, gone, kept)
-
-    def check(states: States) -> tuple[Bools, Bools]:
-        failed = seen.lost(states) > 1e-12
-        return np.all(failed[:, gone], axis=1), np.count_nonzero(failed[:, kept], axis=1) == 0
-
-    with progress.task("Weighing the failures"):
-        likely = _explanations(seen, check, kept, np.random.default_rng([seed, 1]))
-        tally = Tally(1 + 2 * events + net.link_count + net.node_count)
-        for batch in scenarios(seen, count, seed, likely):
-            fits = np.logical_and(*check(batch.states))[:, None]
-            down = ~np.hstack(batch.states[:2])
-            tally.add(
-                batch, 1.0 * (np.hstack([fits, batch.occurred, ~batch.occurred, down]) & fits)
-            )
+    seen = _Seen(system, gone, ~gone & others_kept & (system.flows.volume > 0))
+    if not system.has_capacity and system.routing == "reroute":
+        seen = _fewer_flows(*seen)
+    with progress.task("Looking for failures that fit"):
+        suspects = _explanations(seen, np.random.default_rng([seed, 1]))
+    sampler = Sampler(seen.system, count, seed, suspects)
+    tally = sampler.add_up(seen.tally, sampler.blocks(count), executor, "Weighing the failures")
     if not (evidence := float(tally.mean[0])) or not events:
         raise UnsuitableError(
             "no failures were found that lose just these flows",
@@ -134,24 +145,21 @@ def _classes(system: System, kept: Bools) -> Any:
     return paths.components(one, other, kept[None].copy(), system.topology.node_count)[0][0]
 
 
-def _fewer_flows(system: System, gone: Bools, kept: Bools) -> tuple[System, Bools, Bools]:
+def _fewer_flows(system: System, gone: Bools, kept: Bools) -> _Seen:
     """The same evidence in few flows: being joined is transitive, so a class needs only a star."""
     head, flows = _classes(system, kept), system.flows
     apart = np.unique(np.column_stack([head[flows.source], head[flows.target]])[gone], axis=0)
     members = np.flatnonzero(head != np.arange(len(head)))
     one, other = np.vstack([apart, np.column_stack([members, head[members]])]).T
     is_gone = np.arange(len(one)) < len(apart)
-    return replace(system, demands=Demands(one, other, np.ones(len(one)))), is_gone, ~is_gone
+    fewer = replace(system, demands=Demands(one, other, np.ones(len(one))))
+    return _Seen(fewer, is_gone, ~is_gone)
 
 
-def _explanations(
-    system: System,
-    check: Callable[[States], tuple[Bools, Bools]],
-    kept: Bools,
-    random: np.random.Generator,
-) -> list[Bools]:
+def _explanations(seen: _Seen, random: np.random.Generator) -> Suspects:
     """Minimal sets of events that fit: fail all that the kept flows allow, and then mend."""
-    net, chance, head = system.topology, system.probability, _classes(system, kept)
+    system = seen.system
+    net, chance, head = system.topology, system.probability, _classes(system, seen.kept)
     across, rows = head[net.source] != head[net.target], np.arange(_SEARCHES)
     suspect = np.array([across[list(event.links)].all() for event in system.events], np.bool_)
     free = np.flatnonzero((chance > 0) & (chance < 1))
@@ -163,8 +171,15 @@ def _explanations(
         for event in free[np.argsort(-keys if failing else keys, axis=1)].T:
             trial = state.copy()
             trial[rows, event] = failing
-            all_lost, all_kept = check(system.states(trial))
+            all_lost, all_kept = seen.check(system.states(trial))
             accepted = all_kept & (all_lost | failing)
             state[accepted] = trial[accepted]
-    fitting = state[np.logical_and(*check(system.states(state)))]
-    return list({each.tobytes(): each for each in fitting}.values())
+    fitting = state[np.logical_and(*seen.check(system.states(state)))]
+    found = {tuple(np.flatnonzero(each).tolist()) for each in fitting}
+    sets = tuple(
+        each for each in sorted(found) if each and chance[list(each)].prod() > LEAST_CHANCE
+    )
+    # Half by their chances, which the answer follows, and half evenly.
+    chances = np.array([chance[list(each)].prod() for each in sets])
+    share = 1 + len(sets) * chances / (chances.sum() or 1)
+    return Suspects(sets, share / share.sum(), with_others=True)

@@ -2,17 +2,19 @@
 
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from graphtide.core import progress
 from graphtide.core.arrays import Bools, Floats
 from graphtide.core.randomness import Rng, seed_of
+from graphtide.failure.layers.sampling import Batch, Sampler, Tally
 from graphtide.failure.layers.system import States, System
 from graphtide.failure.planning.pictures import SHOWN, Stroke, figure, part_name, ranking, strokes
-from graphtide.failure.planning.scenarios import Tally, sample_count, scenarios
+from graphtide.failure.planning.samples import sample_count
 from graphtide.results import Provenance, Result
 
 if TYPE_CHECKING:
@@ -72,39 +74,49 @@ def critical_parts(
     """
     net, seed, count = system.topology, seed_of(rng), sample_count(system, samples)
     links, width = net.link_count, net.link_count + net.node_count
-
-    def loss(up: Bools, active: Bools | None = None) -> Floats:
-        return system.loss(States(up[:, :links], up[:, links:], active))
-
-    total, saved, alone = Tally(1), Tally(width), np.zeros(width)
-    with progress.task("Ranking links and nodes"):
-        for batch in scenarios(system, count, seed):
-            up, active = np.hstack(batch.states[:2]), batch.states.active
-            before, gains = loss(up, active), np.zeros(up.shape)
-            down = np.argwhere(~up & ((before > 0) | (net.capacity is not None))[:, None])
-            for start in range(0, len(down), system.batch):
-                row, part = down[start : start + system.batch].T
-                mended = up[row]
-                mended[np.arange(len(row)), part] = True
-                gains[row, part] = before[row] - loss(
-                    mended, None if active is None else active[row]
-                )
-            total.add(batch, before[:, None])
-            saved.add(batch, gains)
-        for start in range(0, width, system.batch):
-            some = np.arange(start, min(start + system.batch, width))
-            alone[some] = loss(np.arange(width) != some[:, None])
-    figures = np.column_stack([saved.mean, saved.std_error, alone]).tolist()
+    sampler = Sampler(system, count, seed)
+    tally = sampler.add_up(
+        partial(_savings, sampler), sampler.blocks(count), executor, "Ranking links and nodes"
+    )
+    saved, alone = tally.mean[1:], np.zeros(width)
+    for start in range(0, width, system.batch):
+        some = np.arange(start, min(start + system.batch, width))
+        alone[some] = _loss(system, np.arange(width) != some[:, None])
+    figures = np.column_stack([saved, tally.std_error[1:], alone]).tolist()
     parts = [
         CriticalPart("link" if i < links else "node", part_name(net, i), *row)
         for i, row in enumerate(figures)
     ]
     # Rounding keeps the order of sums from settling a tie.
     parts.sort(key=lambda part: (-float(f"{part.saving:.9g}"), -part.loss_alone, part.name))
+    expected, error = sampler.expected_loss(tally)
     return Criticality(
-        expected_loss=float(total.mean[0]),
-        std_error=float(total.std_error[0]),
+        expected_loss=expected,
+        std_error=error,
         parts=tuple(parts),
-        map=strokes(net, saved.mean),
+        map=strokes(net, saved),
         provenance=Provenance({"samples": count}, seed),
+    )
+
+
+def _loss(system: System, up: Bools, active: Bools | None = None) -> Floats:
+    """``up`` has a column for each link, and then for each node."""
+    links = system.topology.link_count
+    return system.loss(States(up[:, :links], up[:, links:], active))
+
+
+def _savings(sampler: Sampler, batch: Batch) -> Tally:
+    """The loss, and then what mending each link or node would take off it."""
+    system, up, active = sampler.system, np.hstack(batch.states[:2]), batch.states.active
+    before = system.loss(batch.states)
+    rows, parts = np.nonzero(~up & ((before > 0) | system.has_capacity)[:, None])
+    savings = before[rows]
+    for start in range(0, len(rows), system.batch):
+        some = slice(start, start + system.batch)
+        mended = up[rows[some]]
+        mended[np.arange(len(mended)), parts[some]] = True
+        savings[some] -= _loss(system, mended, None if active is None else active[rows[some]])
+    change = sparse.csr_array(before[:, None] - sampler.usual_loss)
+    return batch.tally(
+        sparse.hstack([change, sparse.csr_array((savings, (rows, parts)), up.shape)])
     )

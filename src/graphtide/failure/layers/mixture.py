@@ -1,0 +1,117 @@
+"""The laws that failures are drawn from, so that rare ones are met.
+
+Samples come in equal numbers from the model itself, from copies with raised odds of failure, and
+from copies in which one suspect set is made to fail. Each is weighed against the whole mixture
+(Veach and Guibas 1995), so no weight is more than a few times that of plain sampling.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, log_expit, logit
+
+from graphtide.core.arrays import Bools, Floats
+from graphtide.failure.layers.departures import Departures
+from graphtide.failure.layers.system import incidence_of
+
+_UNEVEN = 10
+"""The ratio of chances above which raising all odds alike leaves some events unseen."""
+LEAST_CHANCE = 1e-250
+
+
+class Suspects(NamedTuple):
+    """Sets of events that sampling must not be left to find by luck."""
+
+    sets: tuple[tuple[int, ...], ...]
+    """Each has a chance of at least ``LEAST_CHANCE``."""
+    choice: Floats
+    """How often to try each. It sums to 1."""
+    with_others: bool = False
+    """Whether to try them with another failure too, which finds the states next to them."""
+
+
+class _Part(NamedTuple):
+    log_odds: Floats
+    """Of each event's departure."""
+    is_forced: bool = False
+
+
+class Mixture:
+    def __init__(self, departures: Departures, suspects: Suspects) -> None:
+        self._departures, self._choice = departures, suspects.choice
+        self._sets = incidence_of(suspects.sets, len(departures.chance))
+        self._parts = [_Part(law) for law in _laws(departures)]
+        if suspects.sets:
+            self._parts.append(_Part(departures.log_odds, True))
+            if suspects.with_others:
+                self._parts.append(_Part(_floored(departures, 1), True))
+        laws = np.array([part.log_odds for part in self._parts])
+        self._chances = expit(laws)
+        self._raises = np.zeros(laws.shape[::-1])
+        self._raises[departures.uncertain] = (
+            laws[:, departures.uncertain] - departures.log_odds[departures.uncertain]
+        ).T
+        totals = np.logaddexp(0, laws).sum(axis=1)
+        self._log_scales = totals - totals[0]
+        self._forced = np.flatnonzero([part.is_forced for part in self._parts])
+        occurs = log_expit(np.where(departures.likeliest, -1, 1) * laws[self._forced])
+        self._gains = self._choice[:, None] / np.exp(self._sets @ occurs.T)
+
+    @property
+    def parts(self) -> int:
+        return len(self._parts)
+
+    def draw(self, count: int, random: np.random.Generator) -> Bools:
+        """``count`` states from the first part, then as many from the next, and so on."""
+        shape = self.parts, count, len(self._departures.chance)
+        occurred = (random.random(shape) < self._chances[:, None]) ^ self._departures.likeliest
+        for part in self._forced:
+            chosen = self._sets[random.choice(len(self._choice), count, p=self._choice)]
+            occurred[part][chosen.nonzero()] = True
+        return occurred.reshape(self.parts * count, -1)
+
+    def weight(self, occurred: Bools) -> Floats:
+        """A state's probability over the sum of its chances in the parts, or 0 if it is listed."""
+        departed = _sparse(occurred ^ self._departures.likeliest)
+        with np.errstate(over="ignore"):
+            ratios = np.exp(np.minimum(departed @ self._raises - self._log_scales, 700))
+            if len(self._forced):
+                whole = departed if not self._departures.likeliest.any() else _sparse(occurred)
+                whole = whole @ self._sets.T
+                whole.data = 1.0 * (whole.data == np.diff(self._sets.indptr)[whole.indices])
+                ratios[:, self._forced] *= whole @ self._gains
+            total = ratios.sum(axis=1)
+        return np.where(np.diff(departed.indptr) > self._departures.depth, 1 / total, 0.0)
+
+
+def _sparse(table: Bools) -> Any:
+    """Products with it add up in one order, which those of a threaded BLAS do not."""
+    row, column = np.divmod(np.flatnonzero(table), max(table.shape[1], 1))
+    offsets = np.searchsorted(row, np.arange(len(table) + 1))
+    return sparse.csr_array((np.ones(len(row)), column, offsets), table.shape)
+
+
+def _laws(departures: Departures) -> list[Floats]:
+    """The model's log odds, and others whose counts of departures lie just past the listed ones."""
+    usual, laws = float(departures.chance.sum()), [departures.log_odds]
+    first = max(usual + math.sqrt(usual), departures.depth + 1, 1)
+    counts = (first + step * math.sqrt(first) for step in (0, 1.5, 4))
+    for count in sorted({min(count, 0.75 * len(departures.uncertain)) for count in counts}):
+        low, high = 0.0, 750.0
+        for _ in range(20):
+            middle = (low + high) / 2
+            too_few = expit(departures.log_odds + middle).sum() < count
+            low, high = (middle, high) if too_few else (low, middle)
+        laws.append(departures.log_odds + low)
+    chances = departures.chance[departures.uncertain]
+    if chances.max(initial=0) > _UNEVEN * chances.min(initial=1):
+        laws.append(_floored(departures, max(departures.depth, 0) + 2))
+    return laws
+
+
+def _floored(departures: Departures, count: float) -> Floats:
+    """Log odds that give even the rarest event its share of ``count`` departures."""
+    floor = min(count / max(len(departures.uncertain), 1), 0.5)
+    return np.asarray(logit(np.maximum(departures.chance, floor * (departures.chance > 0))))

@@ -1,0 +1,117 @@
+"""What a plan of new links would lose, and where a further link holds most promise."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from graphtide.core.arrays import Floats
+from graphtide.core.executors import parallel_map
+from graphtide.failure.layers import paths
+from graphtide.failure.layers.cuts import harmful_sets
+from graphtide.failure.layers.mixture import Suspects
+from graphtide.failure.layers.sampling import Batch, Sampler, Tally
+from graphtide.failure.layers.system import Event, States, System
+
+Pair = tuple[int, int]
+Plan = tuple[Pair, ...]
+_WORST_STATES = 300
+
+
+class Trials:
+    """The losses of plans. They share their draws, so that a difference is the plans' own."""
+
+    def __init__(self, system: System, samples: int, seed: int, executor: Executor | None) -> None:
+        # A new link makes no new cut, so the sets that harm the network as it is serve every plan.
+        suspects = harmful_sets(system, np.random.default_rng(seed))
+        self._sampler = partial(_sampler_with, system, samples, seed, suspects)
+        self._samples, self._executor = samples, executor
+        self._known: dict[Plan, float] = {}
+
+    def losses(self, plans: Iterable[Plan]) -> Mapping[Plan, float]:
+        """Those of ``plans``, and of all that were tried before."""
+        new = [plan for plan in plans if plan not in self._known]
+        work = partial(_plan_loss, self._sampler, self._samples)
+        self._known.update(zip(new, parallel_map(work, new, executor=self._executor), strict=True))
+        return self._known
+
+    def promise(self, plan: Plan) -> Floats:
+        sampler = self._sampler(plan)
+        measure = partial(_costliest, sampler.system, sampler.draws_in(self._samples))
+        harms = sampler.add_up(measure, sampler.blocks(self._samples), self._executor)
+        return _promise(sampler.system, harms)
+
+
+def _sampler_with(
+    system: System, samples: int, seed: int, suspects: Suspects, plan: Plan
+) -> Sampler:
+    return Sampler(extended(system, plan), samples, seed, suspects)
+
+
+def _plan_loss(sampler_with: Callable[[Plan], Sampler], samples: int, plan: Plan) -> float:
+    """Rounded, so that the order of sums settles no tie."""
+    sampler = sampler_with(plan)
+    tally = sampler.add_up_here(partial(_added_loss, sampler), sampler.blocks(samples))
+    return float(f"{sampler.expected_loss(tally)[0]:.10g}")
+
+
+def expected_loss(
+    system: System, samples: int, seed: int, executor: Executor | None
+) -> tuple[float, float]:
+    """The mean share lost, and its standard error."""
+    sampler = Sampler(system, samples, seed)
+    tally = sampler.add_up(partial(_added_loss, sampler), sampler.blocks(samples), executor)
+    return sampler.expected_loss(tally)
+
+
+def _added_loss(sampler: Sampler, batch: Batch) -> Tally:
+    return batch.tally(sampler.system.loss(batch.states)[:, None] - sampler.usual_loss)
+
+
+def extended(system: System, plan: Plan) -> System:
+    net, own = system.topology, np.zeros(max(system.topology.link_count, 1))
+    for event in system.events:
+        if len(event.links) == 1 and not event.nodes:
+            own[event.links[0]] += (1 - own[event.links[0]]) * event.probability
+    one, other = np.array(plan, np.int64).reshape(-1, 2).T
+    room = net.capacity
+    if room is not None:
+        room = np.r_[room, np.full(len(plan), np.median(room))]
+    grown = replace(
+        net, source=np.r_[net.source, one], target=np.r_[net.target, other], capacity=room
+    )
+    added = range(net.link_count, grown.link_count)
+    events = (Event(grown.link_name(link), float(np.median(own)), (link,)) for link in added)
+    return replace(system, topology=grown, events=(*system.events, *events))
+
+
+def _costliest(system: System, draws: int, batch: Batch) -> list[tuple[float, States]]:
+    """The states that add most to the expected loss, and what each adds."""
+    harm = batch.weight * system.loss(batch.states) / (draws if batch.block.is_drawn else 1)
+    link_up, node_up, _ = batch.states
+    rows = np.argsort(-harm, kind="stable")[: min(_WORST_STATES, np.count_nonzero(harm))]
+    return [(harm[row], States(link_up[[row]], node_up[[row]])) for row in rows]
+
+
+def _promise(system: System, harms: list[tuple[float, States]]) -> Floats:
+    """For each two nodes, the lost traffic that a link would rejoin in the costliest states."""
+    net, flows, size = system.topology, system.flows, system.topology.node_count
+    worst: dict[bytes, tuple[float, States]] = {}
+    ends = net.source.astype(np.int64), net.target.astype(np.int64)
+    for harm, state in harms:
+        key = state.link_up.tobytes() + state.node_up.tobytes()
+        worst[key] = (worst.get(key, (0.0,))[0] + harm, state)
+    promise = np.zeros((size, size))
+    for share, state in sorted(worst.values(), key=lambda each: -each[0])[:_WORST_STATES]:
+        part = paths.components(*ends, system.usable(state), size)[0][0]
+        lost = system.lost(state)[0] * flows.volume
+        lost *= share / (lost.sum() or 1)
+        between = np.zeros((size, size))
+        np.add.at(between, (part[flows.source], part[flows.target]), lost)
+        np.fill_diagonal(between, 0)
+        promise += between[np.ix_(part, part)] * np.outer(state.node_up, state.node_up)
+        # Traffic that is lost to congestion or a fixed route gains from a direct link.
+        np.add.at(promise, flows[:2], lost * (part[flows.source] == part[flows.target]))
+    return promise + promise.T

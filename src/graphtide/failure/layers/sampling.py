@@ -81,8 +81,8 @@ class Batch(NamedTuple):
 
     def tally(self, values: Any) -> Tally:
         """``values``, dense or sparse, has a row a state, and a column a figure."""
-        rows = np.arange(len(values))
-        shape = self.block.size if self.block.is_drawn else 1, len(values)
+        rows = np.arange(len(self.weight))
+        shape = self.block.size if self.block.is_drawn else 1, len(rows)
         terms = sparse.csr_array((self.weight, (self.draw, rows)), shape) @ values
         none = np.zeros(values.shape[1])
         if not self.block.is_drawn:

@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := $(shell find src -name '*.py')
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs dist
 
-demo: .venv/.examples .venv/.kernels
+demo: .venv/.examples
 	$(BIN)/graphtide report "$$($(BIN)/graphtide example pubmed)" --directed --seed 1 -o report.html
 
-test: lint .venv/.kernels
+# pytest also runs the manual's examples, and installs the wheel.
+test: lint docs
 	$(BIN)/pytest -n 2
 
 lint: .venv/.dev
@@ -16,14 +16,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.dev
+	$(BIN)/mkdocs build --strict
+
+# The wheel is built from the sdist.
+dist: .venv/.dev
+	$(BIN)/python -m build --no-isolation
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.examples .venv/.dev: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
-	touch $@
-
-# numba's cache misses an edit to a function that a kernel in another file calls.
-.venv/.kernels: $(SOURCES) | $(BIN)/python
-	find src -name '*.nb[ic]' -delete
 	touch $@

@@ -54,12 +54,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # Such code holds addresses that mean nothing in another process.
         if compiled.library.has_dynamic_globals:
-            return None
+            return
         name = self._file_name(signature, compiled.codegen)
         body = serialize.dumps((signature, compiled._reduce()))
         for folder in _folders(self._source.parent):
             with suppress(OSError):
-                return _write(folder / name, self._seal(body) + body)
+                _write(folder / name, self._seal(body) + body)
+                return
         _note_unsaved()
 
     def _file_name(self, signature: Any, codegen: Any) -> str:

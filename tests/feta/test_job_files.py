@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from graphtide import feta
-from graphtide.feta.job_file import MAX_BYTES
 from tests.feta.test_actions import history, interval, part
 
 SCORE, GROW = {"Likelihood": {}}, {"Grow": {}}
@@ -71,11 +70,11 @@ def test_a_mistake_is_named_and_nothing_is_written(job, run, action, sections, w
     ("content", "cause"),
     [
         (b"[" * 100_000, "nested over 16"),
-        (b" " * (MAX_BYTES + 1), "at most 1,048,576 bytes"),
+        (b" " * (2**20 + 1), "holds over 1 MiB"),
         (b'{\n"Action" {}}', "line 2: this is not JSON"),
         (b'{"Action": {}, "Action": {}}', "given twice"),
         (b'{"Action": ' + b"9" * 5000 + b"}", "too many digits"),
-        (b'{"\xe9": 1}', "UTF-8"),
+        (b'{"\x81": 1}', "UTF-8"),
         (b"[]", "should be an object"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

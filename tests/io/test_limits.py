@@ -3,6 +3,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -28,9 +29,9 @@ def test_an_overlong_line_is_refused(read_text, before):
 def test_an_endless_stream_is_refused(monkeypatch, unit, message):
     class Endless:
         def read(self, size):
-            return unit * (size // len(unit))
+            return unit * size
 
-    monkeypatch.setattr(limits, "MAX_BYTES", 20 * 2**20)
+    monkeypatch.setattr(limits, "TEXT_TABLE", replace(limits.TEXT_TABLE, most_bytes=20 * 2**20))
     with pytest.raises(InputError, match=message):
         read(Endless())
 

@@ -5,7 +5,7 @@ import pytest
 
 from graphtide.core.errors import InputError
 from graphtide.states import Parent, Variable
-from graphtide.states.dbn.files import models, read_model, write_model
+from graphtide.states.dbn.files import read_model, write_model
 from graphtide.states.dbn.files.tables import with_parents
 from tests.reference.dbn import random_model, umbrella
 
@@ -166,12 +166,6 @@ def test_faults_are_named_with_their_file(read, message):
     with pytest.raises(InputError, match=message) as caught:
         read(FAULTS[message])
     assert caught.value.file.endswith("model")
-
-
-def test_a_large_file_is_refused(read, monkeypatch):
-    monkeypatch.setattr(models, "MAX_MODEL_BYTES", 100)
-    with pytest.raises(InputError, match="holds over"):
-        read(TOML)
 
 
 @pytest.mark.parametrize("text", [TOML, STANDARD, XMLBIF, XDSL], ids=range(4))

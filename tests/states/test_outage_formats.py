@@ -13,7 +13,6 @@ from click.testing import CliRunner
 
 from graphtide import InputError
 from graphtide.cli.outages import outages as command
-from graphtide.io import limits
 from graphtide.states import outages
 from graphtide.states.outage.reading import read_updates
 
@@ -121,12 +120,6 @@ def test_every_form_gives_the_same_updates_and_outages(data, pack):
 def test_bad_input_is_refused_with_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         outages(io.BytesIO(data))
-
-
-def test_a_bzip2_file_that_swells_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "EXPANSION_GRACE_BYTES", 1000)
-    with pytest.raises(InputError, match="times its size"):
-        outages(io.BytesIO(bz2.compress(bytes(10**6))))
 
 
 def test_damaged_archives_are_refused_or_read_with_a_note():

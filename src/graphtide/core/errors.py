@@ -18,3 +18,13 @@ class InputError(ValueError):
 
 class UnsuitableError(InputError):
     """The input is sound, but this analysis cannot be done on it."""
+
+
+class WriteError(OSError):
+    """An output could not be written, as on a full disk. ``filename`` is the output's own."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.filename}: it could not be written ({self.strerror}). "
+            "Free some space, or choose another place."
+        )

@@ -12,33 +12,23 @@ from pydantic import ValidationError
 
 from graphtide.core.errors import InputError
 from graphtide.feta.job import Job, Section
+from graphtide.io import content, limits
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
-MAX_BYTES = 2**20
 MAX_DEPTH = 16
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOTALL)
 
 
 def read_job(path: str | Path) -> Job:
+    text = content.read_text(path, limits.FETA_JOB)
     try:
-        with Path(path).open("rb") as stream:
-            raw = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror})", mend="Name a job file.") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"a job file has at most {MAX_BYTES:,} bytes", mend="Name a job file.")
-    try:
-        values = json.loads(
-            _strict_json(raw.decode(json.detect_encoding(raw))), object_pairs_hook=_once_each
-        )
+        values = json.loads(_strict_json(text), object_pairs_hook=_once_each)
     except json.JSONDecodeError as error:
         cause = f"this is not JSON ({error.msg}, column {error.colno})"
         raise InputError(cause, mend="Check its commas and quotes.", line=error.lineno) from None
-    except UnicodeDecodeError:
-        raise InputError("this is not Unicode text", mend="Save it as UTF-8.") from None
     except InputError:
         raise
     except ValueError:

@@ -14,8 +14,8 @@ from graphtide.feta.edge_lists import batches_reached
 from graphtide.feta.job import Grow, OperationModel, ParseTest
 from graphtide.growth.history import History
 from graphtide.growth.outer import MAX_LINKS
+from graphtide.io import content, limits
 
-_LONGEST_LINE = 2**24
 _STAR = re.compile(r"(-?\d{1,18}) STAR \S+ LEAVES ((?:\S+ )+)(INTERNAL|EXTERNAL) (\d{1,9})")
 
 
@@ -70,22 +70,19 @@ def planned(
 
 def _read(path: str) -> Stars:
     rows: list[tuple[int, bool, int, int]] = []
-    try:
-        with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
-                if line.isspace():
-                    continue
-                star = _STAR.fullmatch(" ".join(line.split()))
-                if star is None or int(star[4]) > star[2].count(" "):
-                    mend = "Write TIME STAR CENTRE LEAVES A B ... INTERNAL|EXTERNAL OLD_LEAVES."
-                    raise InputError("this is not a star", mend=mend, file=path, line=number)
-                time, old = int(star[1]), int(star[4])
-                if rows and time < rows[-1][0]:
-                    raise InputError("time runs back", mend="Sort it.", file=path, line=number)
-                rows.append((time, star[3] == "INTERNAL", old, star[2].count(" ") - old))
-    except OSError as error:
-        mend = "A ParseTest job writes it."
-        raise InputError(f"cannot be read ({error.strerror})", mend=mend, file=path) from None
+    if not Path(path).exists():
+        raise InputError("there is no such file", mend="A ParseTest job writes it.", file=path)
+    for number, line in enumerate(content.read_text(path, limits.FETA_STARS).split("\n"), 1):
+        if not line.strip():
+            continue
+        star = _STAR.fullmatch(" ".join(line.split()))
+        if star is None or int(star[4]) > star[2].count(" "):
+            mend = "Write TIME STAR CENTRE LEAVES A B ... INTERNAL|EXTERNAL OLD_LEAVES."
+            raise InputError("this is not a star", mend=mend, file=path, line=number)
+        time, old = int(star[1]), int(star[4])
+        if rows and time < rows[-1][0]:
+            raise InputError("time runs back", mend="Sort it.", file=path, line=number)
+        rows.append((time, star[3] == "INTERNAL", old, star[2].count(" ") - old))
     times, internal, old_leaves, new_leaves = np.array(rows, np.int64).reshape(-1, 4).T
     return Stars(times, internal == 1, old_leaves, new_leaves)
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from graphtide.core.errors import InputError
+from graphtide.core.sources import long_line
 from graphtide.io import dialect, limits
 from graphtide.io.blocks import plain_rows
-from graphtide.io.content import long_line
 from graphtide.io.options import TableOptions
 from graphtide.io.outline import Outline, Recogniser, Row, find_outline
 from graphtide.io.table import Table

@@ -42,6 +42,11 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def of_header(line: str, is_header: Callable[[Sequence[str]], bool]) -> str | None:
+    """The separator under which a line is the expected header, if there is one."""
+    return next((m for m in ",\t;|" if is_header([c.strip(' "') for c in line.split(m)])), None)
+
+
 def sniff(lines: Sequence[str], is_header: Callable[[Sequence[str]], bool]) -> str:
     """The separator of a table, from its first lines."""
     # A quoted cell may hold any separator, and may span lines.

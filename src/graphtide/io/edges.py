@@ -75,12 +75,7 @@ def read(
     given |= {"end": end, "duration": duration, "action": action}
     named = {role: each for role, each in given.items() if each is not None and each is not False}
     ignored = [ignore] if isinstance(ignore, str | int) else list(ignore)
-    words = {str(each).lower() for each in (*named.values(), *ignored) if not str(each).isdecimal()}
-
-    def is_header(cells: Sequence[str]) -> bool:
-        is_named = bool(words) and len(cells) > 1 and words <= {c.strip().lower() for c in cells}
-        return is_named or vocabulary.is_header(cells)
-
+    is_header = vocabulary.recogniser([*named.values(), *ignored])
     with progress.task("Reading"):
         data = files.opened(data, is_sequence=times is not None)
         if isinstance(data, files.GraphFiles):

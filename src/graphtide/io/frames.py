@@ -1,33 +1,17 @@
 """Parquet files and dataframes as tables. Their columns keep their types."""
 
-import io
 from typing import Any
 
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.io import limits
+from graphtide.io import parquet
 from graphtide.io.options import TableOptions
 from graphtide.io.table import Table
 
 
-def read_parquet(data: bytes, name: str, options: TableOptions) -> Table:
-    try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        cells = scan.select(pl.len()).collect().item() * len(scan.collect_schema())
-        if cells > limits.MAX_PARQUET_CELLS:
-            raise InputError(
-                f"it holds over {limits.MAX_PARQUET_CELLS:,} cells",
-                mend="Read a part of it.",
-                file=name,
-            )
-        frame = scan.collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(
-            f"the Parquet file is cut short or damaged ({str(error).partition(chr(10))[0]})",
-            mend="Fetch or write it again.",
-            file=name,
-        ) from error
+def from_parquet(data: bytes, name: str, options: TableOptions) -> Table:
+    frame = parquet.read_frame(data, name)
     return _as_table(frame, frame.columns, name, options)
 
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError
+from graphtide.core.sources import Content
 from graphtide.io import content, delimited, frames, workbook
 from graphtide.io.options import TableKeywords, TableOptions
 from graphtide.io.outline import Recogniser
@@ -30,14 +32,35 @@ def read_table(
     settings = TableOptions(**options)
     if not content.is_source(data):
         return frames.from_dataframe(data, settings)
-    name = content.name_of(data)
-    raw, decoded = content.load(data)
-    if raw.startswith(b"PK\x03\x04"):
-        return workbook.read_sheet(raw, name, settings, known)
+    loaded = sources.load(data, content.table_limit)
+    name = loaded.name
+    if content.is_zip(loaded.data):
+        return workbook.read_sheet(loaded.take(), name, settings, known)
     if settings.sheet is not None:
         raise InputError("it is not a workbook", mend="Leave out --sheet.", file=name)
-    if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or raw[4:5] == b"\x15"):
-        return frames.read_parquet(raw, name, settings)
-    raw, notes = content.to_text(raw, name, "utf-8" if decoded else settings.encoding)
-    table = delimited.parse(raw, name, settings, known)
-    return replace(table, notes=(*notes, *table.notes))
+    if content.is_parquet(loaded.data):
+        return frames.from_parquet(loaded.take(), name, settings)
+    text = _as_text(loaded, settings.encoding)
+    table = delimited.parse(text.take(), name, settings, known)
+    return replace(table, notes=(*text.notes, *table.notes))
+
+
+def with_text(data: Any, encoding: str | None) -> tuple[Any, bytes | None]:
+    """What ``read_table`` takes in the place of ``data``, and its UTF-8 text if it is text.
+
+    This is for a reader to which an empty line is a step, since a table sets those aside.
+    """
+    if not content.is_source(data):
+        return data, None
+    loaded = sources.load(data, content.table_limit)
+    if content.is_zip(loaded.data) or content.is_parquet(loaded.data):
+        return loaded, None
+    text = _as_text(loaded, encoding)
+    return text, text.data
+
+
+def _as_text(loaded: Content, encoding: str | None) -> Content:
+    data, notes = content.to_text(
+        loaded.take(), loaded.name, "utf-8" if loaded.decoded else encoding
+    )
+    return Content(loaded.name, data, decoded=True, notes=(*loaded.notes, *notes))

@@ -11,7 +11,8 @@ from graphtide.io import limits
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
-_DEEP_KEY = re.compile(rf"(?:\.[^.,\n]++){{{limits.MAX_NESTING}}}")
+_KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(rf"(?:\.{_KEY}){{{limits.MAX_NESTING}}}")
 """The parser's time grows as the square of a dotted key's length."""
 
 

@@ -1,7 +1,7 @@
 """The words that people put above the columns of an edge list."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from graphtide.io.cells import is_value
 
@@ -155,3 +155,14 @@ def is_header(cells: Sequence[str]) -> bool:
     short = [name for name in names if len(tokens(name)) <= 2]
     roles = (time_rank(name) is not None or node_end(name) is not None for name in short)
     return sum(roles) + any(map(is_weight, short)) >= 2
+
+
+def recogniser(columns: Iterable[str | int]) -> Callable[[Sequence[str]], bool]:
+    """Accepts an edge list's usual headers, and any that has all the columns that a user named."""
+    words = {str(each).lower() for each in columns if not str(each).isdecimal()}
+
+    def known(cells: Sequence[str]) -> bool:
+        is_named = bool(words) and len(cells) > 1 and words <= {c.strip().lower() for c in cells}
+        return is_named or is_header(cells)
+
+    return known

@@ -132,7 +132,7 @@ def _check_size(data: bytes, name: str) -> None:
                 file=name,
             )
         unpacked = sum(part.file_size for part in parts)
-        if unpacked > limits.MAX_WORKBOOK_BYTES or limits.is_bomb(len(data), unpacked):
+        if unpacked > limits.WORKBOOK.most_bytes or limits.WORKBOOK.is_bomb(len(data), unpacked):
             raise InputError(
                 f"the workbook unpacks to {unpacked >> 20:,} MiB, over the limit for its size",
                 mend="Save the sheet as CSV.",
@@ -142,23 +142,27 @@ def _check_size(data: bytes, name: str) -> None:
             # Reading stops at the size that the archive states, and fails if that was untrue.
             with archive.open(part) as stream:
                 content = stream.read(part.file_size + 1)
-            if re.search(r"worksheets/[^/]+$", part.filename) and (
-                _spanned_cells(content) > limits.MAX_SHEET_CELLS
-            ):
-                raise InputError(
-                    f"a sheet spans over {limits.MAX_SHEET_CELLS:,} cells",
-                    mend="Delete the stray cells far from the table, or save the sheet as CSV.",
-                    file=name,
-                )
+            if re.search(r"worksheets/[^/]+$", part.filename):
+                _check_span(*_spanned_and_filled(content), name)
 
 
-def _spanned_cells(sheet: bytes) -> int:
+def _check_span(spanned: int, filled: int, name: str) -> None:
+    most = max(limits.MAX_SPARSE_SHEET_CELLS, limits.MAX_SHEET_SPARSITY * filled)
+    if spanned > (most := min(most, limits.MAX_SHEET_CELLS)):
+        raise InputError(
+            f"a sheet spans over {most:,} cells, and fills {filled:,}",
+            mend="Delete the stray cells far from the table, or save the sheet as CSV.",
+            file=name,
+        )
+
+
+def _spanned_and_filled(sheet: bytes) -> tuple[int, int]:
     tags = pl.Series([sheet.decode(errors="replace")]).str.extract_all(_CELL_ADDRESS + r"[^>]*>")[0]
     addresses = tags.filter(~tags.str.ends_with("/>")).str.extract(_CELL_ADDRESS)
     if addresses.is_empty():
-        return 0
+        return 0, 0
     last_row: Any = addresses.str.extract(r"(\d+)").cast(pl.Float64).max()
     letters = addresses.str.extract("([A-Z]+)").unique()
     last = max(letters, key=lambda each: (len(each), each))[:8]
     columns = sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(last)))
-    return int(min(last_row, 1e18)) * columns
+    return int(min(last_row, 1e18)) * columns, len(addresses)

@@ -1,5 +1,6 @@
 """Grids from branch lists and MATPOWER case files."""
 
+import math
 import os
 import re
 from typing import Any
@@ -10,7 +11,7 @@ import polars as pl
 from graphtide import io
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
-from graphtide.io import content, vocabulary
+from graphtide.io import content, limits, vocabulary
 from graphtide.io.wording import quoted
 from graphtide.network import Network
 
@@ -47,9 +48,8 @@ def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
 
 
 def _read_case(path: Any) -> Network:
-    name = content.name_of(path)
-    text = content.to_text(content.load(path)[0], name, None)[0].decode()
-    text = re.sub(r"%.*", "", text)
+    name = os.fspath(path)
+    text = re.sub(r"%.*", "", content.read_text(path, limits.MATPOWER_CASE))
     bus, _ = _matrix(text, "bus", _LOAD, name)
     generator, generator_lines = _matrix(text, "gen", _GENERATOR_STATUS, name)
     branch, lines = _matrix(text, "branch", _BRANCH_STATUS, name)
@@ -104,7 +104,7 @@ def _matrix(text: str, field: str, last: int, name: str) -> tuple[Floats, list[i
         for row in filter(str.strip, written.split(";")):
             try:
                 rows.append([float(cell) for cell in row.replace(",", " ").split()[: last + 1]])
-                if len(rows[-1]) <= last or np.isnan(rows[-1]).any():
+                if len(rows[-1]) <= last or any(map(math.isnan, rows[-1])):
                     raise ValueError
             except ValueError:
                 raise InputError(

@@ -10,7 +10,7 @@ import polars as pl
 from graphtide.core import progress
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
-from graphtide.core.files import check_output
+from graphtide.core.files import check_output, together
 from graphtide.io import write_table
 from graphtide.io.options import Column, TableKeywords
 from graphtide.io.wide import Wide, read_wide
@@ -74,9 +74,10 @@ def write_readings(readings: Readings, states: str | Path, flows: str | Path) ->
     if Path(states).resolve() == Path(flows).resolve():
         raise InputError("states and flows would go to one file", mend="Name two.")
     check_output(flows)
-    for values, path in ((readings.states, states), (readings.flows, flows)):
-        frame = pl.DataFrame(values, schema=list(readings.nodes), orient="row").fill_nan(None)
-        write_table(frame, path)
+    with together():
+        for values, path in ((readings.states, states), (readings.flows, flows)):
+            frame = pl.DataFrame(values, schema=list(readings.nodes), orient="row").fill_nan(None)
+            write_table(frame, path)
 
 
 def _read(data: Any, time: Column | None, words: tuple[str, ...], options: TableKeywords) -> Wide:

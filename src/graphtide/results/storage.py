@@ -1,16 +1,25 @@
 """The saved form of a result: one JSON object with a format version."""
 
+import codecs
+import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.files import writing
+from graphtide.core.sources import Content, Limit, Preview
+from graphtide.results.result import Result
 
 FORMAT_VERSION = 1
-MAX_BYTES = 2**30
+SAVED_RESULT = Limit("a saved result", 2**30, "Give a file written by -o or by save().")
+_START = re.compile(
+    rf'\{{\s*"format":\s*"graphtide",\s*"format_version":\s*{FORMAT_VERSION},\s*"kind":\s*"(\w+)"'
+)
 
 Stored = TypeVar("Stored")
 
@@ -33,12 +42,12 @@ def save(result: object, kind: str, path: str | Path) -> None:
         scratch.write_text(envelope.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def load(path: str | Path, kinds: Mapping[str, type[Stored]]) -> Stored:
-    name = str(path)
+def load(path: str | Path | Content, kinds: Mapping[str, type[Stored]]) -> Stored:
+    name = sources.name_of(path)
+    data = sources.load(path, partial(_limit, kinds)).take().removeprefix(codecs.BOM_UTF8)
     try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError("it is over 1 GiB, which no saved result is", file=name)
-        envelope = _Envelope.model_validate_json(Path(path).read_text(encoding="utf-8-sig"))
+        envelope = _Envelope.model_validate_json(data)
+        del data
         if envelope.format_version > FORMAT_VERSION:
             raise InputError(
                 f"it has format version {envelope.format_version}, "
@@ -46,22 +55,49 @@ def load(path: str | Path, kinds: Mapping[str, type[Stored]]) -> Stored:
                 mend="Upgrade graphtide.",
                 file=name,
             )
-        if envelope.kind not in kinds:
-            raise InputError(
-                f"it holds a result of kind {envelope.kind!r}",
-                mend=f"Give one of kind {' or '.join(sorted(kinds))}.",
-                file=name,
-            )
-        return TypeAdapter(kinds[envelope.kind]).validate_python(envelope.result)
-    except OSError as error:
-        raise InputError(str(error.strerror), mend="Check the path.", file=name) from error
-    except UnicodeDecodeError as error:
-        raise InputError("it is not UTF-8 text, as a saved result is", file=name) from error
+        _check_kind(envelope.kind, kinds, name)
+        stored = TypeAdapter(kinds[envelope.kind]).validate_python(envelope.result)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the file"
+        raise _not_saved(f"{place[:200]}: {first['msg']}", name) from error
+    if isinstance(stored, Result):
+        _check_parts(stored, name)
+    return stored
+
+
+def _limit(kinds: Mapping[str, Any], preview: Preview) -> Limit:
+    """A large file must begin and end as a saved result does, or it is not read at all."""
+    if preview.is_whole:
+        return SAVED_RESULT
+    if not (preview.text.startswith("{") and '"graphtide"' in preview.text):
+        raise _not_saved("it does not begin as one", preview.name)
+    if start := _START.match(preview.text):
+        _check_kind(start[1], kinds, preview.name)
+    if preview.tail is not None and not preview.tail.rstrip().endswith(b"}"):
+        raise _not_saved("it is cut short", preview.name)
+    return SAVED_RESULT
+
+
+def _check_kind(kind: str, kinds: Mapping[str, Any], name: str) -> None:
+    if kind not in kinds:
         raise InputError(
-            f"it is not a saved graphtide result ({place}: {first['msg']})",
-            mend="Give a file written by -o or by save().",
+            f"it holds a result of kind {kind[:60]!r}",
+            mend=f"Give one of kind {' or '.join(sorted(kinds))}.",
             file=name,
-        ) from error
+        )
+
+
+def _check_parts(result: Result, name: str) -> None:
+    """Types do not show that lists match in length, or that an index is in range. Use does."""
+    try:
+        result.summary()
+        result.to_frame()
+    except Exception as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise _not_saved(f"its parts do not agree: {cause}", name) from error
+
+
+def _not_saved(cause: str, name: str) -> InputError:
+    cause = f"it is not a saved graphtide result ({cause})"
+    return InputError(cause, mend=SAVED_RESULT.mend, file=name)

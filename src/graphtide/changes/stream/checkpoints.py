@@ -1,8 +1,9 @@
 """The whole state of a watch in one file: a zip of JSON and NumPy arrays, with no pickle."""
 
+import io
 import json
-import os
 import zipfile
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,18 @@ from graphtide.changes.stream.layout import Event, Layout
 from graphtide.changes.stream.outbox import Outbox
 from graphtide.changes.stream.slicing import Slicer
 from graphtide.changes.stream.tracking import Tracker
+from graphtide.core import sources
 from graphtide.core.errors import InputError
+from graphtide.core.files import writing
+from graphtide.core.sources import Limit, Preview
+from graphtide.io import content, limits
 
 VERSION = 1
+_DAMAGED = "it is damaged, or is not a checkpoint"
+_FAULTS = (
+    *(ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError, MemoryError),
+    *(zipfile.BadZipFile, zlib.error),
+)
 
 
 @dataclass
@@ -46,25 +56,33 @@ class Checkpoint:
             for name, values in frame._asdict().items()
             if values is not None
         }
-        # One fixed scratch name, so that kills leave no growing litter.
-        scratch = Path(f"{self.path}.part")
-        with scratch.open("wb") as file:
+        with writing(self.path, is_locked=True) as scratch, scratch.open("wb") as file:
             np.savez(file, state=np.frombuffer(json.dumps(state).encode(), np.uint8), **arrays)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(self.path)
 
     def load(self) -> tuple[Tracker, list[Mark], Outbox]:
+        data = sources.load(self.path, self._limit).take()
         try:
-            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+                # Nothing in a checkpoint is packed, so no part can be larger than the whole.
+                if sum(part.file_size for part in arrays.zip.infolist()) > len(data):
+                    raise self._refusal(_DAMAGED)
+                # NumPy reads an array's header before the archive has checked its sum.
+                if arrays.zip.testzip() is not None:
+                    raise self._refusal(_DAMAGED)
                 state = json.loads(arrays["state"].tobytes())
                 self._check(state)
                 marks = [Mark(**mark) for mark in state["marks"]]
                 return _tracker(state, arrays), marks, Outbox(**state["outbox"])
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-            raise self._refusal("it is damaged, or is not a checkpoint") from error
+        except _FAULTS as error:
+            raise self._refusal(_DAMAGED) from error
+
+    def _limit(self, preview: Preview) -> Limit:
+        if not content.is_zip(preview.head):
+            raise self._refusal(_DAMAGED)
+        content.check_zip_end(preview)
+        return limits.WATCH_CHECKPOINT
 
     def _check(self, state: dict[str, Any]) -> None:
         if state["version"] != VERSION:

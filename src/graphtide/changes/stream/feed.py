@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from io import FileIO
 from pathlib import Path
 
-from graphtide.core import progress
+from graphtide.core import progress, sources
 from graphtide.core.errors import InputError
-from graphtide.io import content, limits
+from graphtide.io import limits
 
 _PIECE = 2**17
 _WITNESS = 4096
@@ -55,7 +55,7 @@ class Feed:
     """Read, but not yet a whole line."""
 
     def __post_init__(self) -> None:
-        self.name = content.name_of(self.path)
+        self.name = sources.name_of(self.path)
         self._file = self._open(self.path)
         self._is_file = self.path != "-" and stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
         self._is_overlong = False
@@ -125,7 +125,7 @@ class Feed:
             block, self._is_overlong = b"\0" + block[block.index(b"\n") :], False
         elif not block and len(data) > limits.MAX_LINE_BYTES:
             if first == 1:
-                raise content.long_line(self.name, first)
+                raise sources.long_line(self.name, first)
             end, self._is_overlong = len(data), True
         for mark in self.marks:
             mark.advance(data[:end])

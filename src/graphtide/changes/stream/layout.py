@@ -1,6 +1,5 @@
 """Reading later lines in the way that was settled for the first ones."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +8,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.io import Table, TableOptions, dialect, read_numbers, read_times
+from graphtide.io import Table, TableOptions, read_numbers, read_times
+from graphtide.io.arriving import frame_of, row_of
 from graphtide.io.blocks import plain_rows
 from graphtide.io.outline import Outline, Row
 from graphtide.io.table import first_true
@@ -30,10 +30,6 @@ class Event(NamedTuple):
 class Fault(NamedTuple):
     line: int
     cause: str
-
-
-def is_garbled(line: bytes) -> bool:
-    return b"\0" in line or b"\r" in line.rstrip(b"\r")
 
 
 @dataclass(frozen=True)
@@ -70,10 +66,7 @@ class Layout:
             rows = list(self._rows(first, block, faults))
             if not rows:
                 return [], faults
-            cells = zip(*(row.cells[: self.outline.width] for row in rows), strict=True)
-            frame = pl.DataFrame(
-                pl.Series(str(place), each).replace("", None) for place, each in enumerate(cells)
-            )
+            frame = frame_of([row.cells for row in rows], self.outline.width)
             lines = pl.Series([row.line for row in rows])
         else:
             lines = pl.int_range(first, first + len(frame), eager=True)
@@ -84,20 +77,17 @@ class Layout:
 
     def _rows(self, first: int, block: bytes, faults: list[Fault]) -> Iterator[Row]:
         header = [name.lower() for name in self.outline.header or ()]
-        encoding = self.options.encoding or "utf-8"
         for line, raw in enumerate(block.split(b"\n")[:-1], first):
             try:
-                text = raw.decode(encoding).removeprefix("\ufeff").rstrip("\r")
-                row = Row(line, text, dialect.split(text, self.separator))
-            except (UnicodeError, csv.Error):
-                row = None
-            if row is None or is_garbled(raw):
-                faults.append(Fault(line, f"it is too long, or is not a line of {encoding} text"))
-            elif not any(row.cells) or self.outline.is_comment(row):
+                row = row_of(raw, line, self.separator, self.options.encoding)
+            except InputError as error:
+                faults.append(Fault(line, error.cause))
                 continue
-            elif not self.outline.spans(row):
+            if not any(row.cells) or self.outline.is_comment(row):
+                continue
+            if not self.outline.spans(row):
                 sizes = f"{counted(len(row.cells), 'cell')}, not {self.outline.width}"
-                faults.append(Fault(line, f"the row {quoted(text)} has {sizes}"))
+                faults.append(Fault(line, f"the row {quoted(row.text)} has {sizes}"))
             elif [cell.lower() for cell in row.cells[: self.outline.width]] != header:
                 yield row
 

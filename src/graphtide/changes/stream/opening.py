@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields, replace
 from time import monotonic
 from typing import Any, NamedTuple, get_args
@@ -10,13 +11,14 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from graphtide.changes import widths
-from graphtide.changes.stream.layout import Event, Layout, is_garbled
+from graphtide.changes.stream.layout import Event, Layout
 from graphtide.changes.stream.slicing import LONGEST_GAP, Slicer
 from graphtide.core import progress
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.io import Table, TableOptions, declarations, dialect, read, read_table, vocabulary
+from graphtide.io import Table, TableOptions, content, declarations, read, read_table, vocabulary
+from graphtide.io.arriving import is_garbled, row_of
 from graphtide.io.options import DateOrder
-from graphtide.io.outline import Row, find_outline
+from graphtide.io.outline import find_outline
 from graphtide.io.roles import assign_roles
 from graphtide.io.times import unix_per_second
 from graphtide.network import Clock, Network, snapshots
@@ -113,12 +115,7 @@ def _interpret(
     named = {role: reading[role] for role in _ROLES if reading.get(role, False) is not False}
     ignored = reading.get("ignore", ())
     ignored = [ignored] if isinstance(ignored, str | int) else list(ignored)
-    words = {str(each).lower() for each in (*named.values(), *ignored) if not str(each).isdecimal()}
-
-    def known(cells: Sequence[str]) -> bool:
-        is_named = bool(words) and len(cells) > 1 and words <= {c.strip().lower() for c in cells}
-        return is_named or vocabulary.is_header(cells)
-
+    known = vocabulary.recogniser([*named.values(), *ignored])
     options = {
         each.name: reading[each.name] for each in fields(TableOptions) if each.name in reading
     }
@@ -135,11 +132,19 @@ def _interpret(
         )
     if table.separator is None or table.lines is None:
         raise InputError("it is not lines of text", mend="Pipe its rows in.", file=name)
-    encoding = table.options.encoding or _encoding(b"\n".join(lines))
-    texts = (lines[at - 1].decode(encoding, "replace").strip("\r") for at in table.lines[:300])
-    rows = [Row(0, text, dialect.split(text, table.separator)) for text in texts]
-    outline = find_outline(rows, replace(table.options, header=False, comments="never"), known)
-    assert outline is not None
+    encoding = table.options.encoding or content.encoding_of(b"\n".join(lines), name)
+    rows = []
+    for at in table.lines[:300]:
+        # A quoted cell that spans lines is reported when it is read with the rest.
+        with suppress(InputError):
+            rows.append(row_of(lines[at - 1], 0, table.separator, encoding))
+    outline = find_outline(
+        [row for row in rows if row.filled],
+        replace(table.options, header=False, comments="never"),
+        known,
+    )
+    if outline is None:
+        raise InputError("its rows are not a line each", mend="Close each quote.", file=name)
     outline.width, outline.header = table.width, list(table.header or ()) or None
     outline.valued = [column for column in outline.valued if column < table.width]
     outline.comments, outline.hashtags = table.options.comments, any(row.marked for row in rows)
@@ -182,14 +187,6 @@ def _stream(lines: list[bytes], name: str) -> io.BytesIO:
     stream = io.BytesIO(b"\n".join([*lines, b""]))
     stream.name = name
     return stream
-
-
-def _encoding(data: bytes) -> str:
-    try:
-        data.decode()
-    except UnicodeError:
-        return "cp1252"
-    return "utf-8"
 
 
 def _pinned(layout: Layout, table: Table) -> Layout:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from graphtide.changes.stream.tracking import Record
 from graphtide.core.errors import InputError
+from graphtide.core.files import naming_failure
 
 
 class Receipt:
@@ -63,7 +64,7 @@ class Outbox:
 
     def _append(self, output: Path) -> None:
         text = "".join(json.dumps(each, allow_nan=False) + "\n" for each in self.pending).encode()
-        with output.open("a+b") as file:
+        with naming_failure(output), output.open("a+b", buffering=0) as file:
             is_short = file.seek(0, os.SEEK_END) < self.size
             file.seek(self.size)
             written = file.read(len(text) + 1)
@@ -73,7 +74,13 @@ class Outbox:
                     mend="Put it back, or give another --checkpoint to start afresh.",
                     file=str(output),
                 )
-            file.write(text[len(written) :])
-            file.flush()
-            os.fsync(file.fileno())
+            try:
+                rest = text[len(written) :]
+                while rest:
+                    rest = rest[file.write(rest) :]
+                os.fsync(file.fileno())
+            except BaseException:
+                # No half record is left for a reader to trip on.
+                file.truncate(self.size + written.rfind(b"\n") + 1)
+                raise
         self.size += len(text)

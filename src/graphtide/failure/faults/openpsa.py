@@ -8,10 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.failure.faults.formula import FALSE, TRUE, Circuit, Formula, Variable
-from graphtide.io import content, limits
-from graphtide.io.graphs import markup
+from graphtide.io import limits, markup
 
 _EVENTS = ("event", "gate", "basic-event", "house-event")
 _DEFINITIONS = ("define-gate", "define-basic-event", "define-house-event", "define-parameter")
@@ -45,13 +45,11 @@ def read_open_psa(
     A basic event is a variable with the states "failed" and "working". `mission_time` is the
     value of `<system-mission-time/>`, in the unit of the file's rates.
     """
-    name = content.name_of(path)
     if mission_time is not None and not 0 <= mission_time < math.inf:
         raise InputError("the mission time must be a finite number, 0 or more")
-    data, decoded = content.unpacked(path)
-    if len(data) > limits.MAX_GRAPH_FILE_BYTES:
-        raise InputError(f"it is over {limits.MAX_GRAPH_FILE_BYTES >> 20} MiB", file=name)
-    root = markup.parse(data, name, "utf-8" if decoded else None)
+    loaded = sources.load(path, limits.FAULT_TREE)
+    name = loaded.name
+    root = markup.parse(loaded.take(), name, "utf-8" if loaded.decoded else None)
     if root.tag != "opsa-mef":
         raise InputError(
             f"its root is <{root.tag}>, not <opsa-mef>", mend="Give an Open-PSA file.", file=name

@@ -1,6 +1,5 @@
 """Reading topologies, demands, shared risks and other tables about pairs of nodes."""
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
@@ -8,11 +7,13 @@ from typing import Any
 
 import polars as pl
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError
+from graphtide.core.sources import Limit, Preview
 from graphtide.failure.layers import inputs_sndlib
 from graphtide.failure.layers.inputs_sndlib import Instance
 from graphtide.failure.layers.system import Event
-from graphtide.io import Table, content, read, read_numbers, read_probabilistic, read_table
+from graphtide.io import Table, content, limits, read, read_numbers, read_probabilistic, read_table
 from graphtide.io import vocabulary as words
 from graphtide.io.graphs import files
 from graphtide.io.options import Column, TableOptions
@@ -32,24 +33,25 @@ def read_topology(data: Any, *, probability: Column | None = None, **options: An
     """
     if probability is not None:
         return Instance(read_probabilistic(data, probability=probability, **options), None, {})
-    if content.is_source(data) and not isinstance(data, content.Loaded):
-        name, (raw, decoded) = content.name_of(data), content.unpacked(data)
-        if inputs_sndlib.is_sndlib(raw):
+    if content.is_source(data):
+        data = sources.load(data, _limit)
+        if inputs_sndlib.is_sndlib(data.data):
             if unused := sorted(options.keys() - {"encoding", "directed"}):
                 mend = f"Leave out {unused[0].replace('_', '-')}."
-                raise InputError("SNDlib XML takes no table options", mend=mend, file=name)
-            return inputs_sndlib.parse(raw, name, "utf-8" if decoded else options.get("encoding"))
-        stream: Any = io.StringIO(raw.decode()) if decoded else io.BytesIO(raw)
-        stream.name = name
-        data = stream
-        is_graph = isinstance(files.opened(stream, is_sequence=False), files.GraphFiles)
-        stream.seek(0)
-        if is_graph:
-            return Instance(read(stream, **options), None, {})
+                raise InputError("SNDlib XML takes no table options", mend=mend, file=data.name)
+            encoding = "utf-8" if data.decoded else options.get("encoding")
+            return inputs_sndlib.parse(data.take(), data.name, encoding)
+        if files.is_graph_file(data.data):
+            return Instance(read(data, **options), None, {})
     keys = {field.name for field in fields(TableOptions)} & options.keys()
     table = read_table(data, known=_is_header, **{key: options.pop(key) for key in keys})
     is_uncertain = _headed(table, ("probability",)) is not None
     return Instance((read_probabilistic if is_uncertain else read)(table, **options), None, {})
+
+
+def _limit(preview: Preview) -> Limit:
+    is_sndlib = inputs_sndlib.is_sndlib(preview.head)
+    return limits.GRAPH_FILE if is_sndlib else files.edges_limit(preview)
 
 
 def read_demands(data: Any, net: Network | ProbabilisticNetwork) -> dict[tuple[str, str], float]:

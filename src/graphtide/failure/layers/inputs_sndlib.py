@@ -10,8 +10,8 @@ import polars as pl
 
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
-from graphtide.io import limits
-from graphtide.io.graphs import markup
+from graphtide.core.sources import glimpse
+from graphtide.io import markup
 from graphtide.io.graphs.document import Document, Item
 from graphtide.io.wording import quoted
 from graphtide.network import Clock, Network, Origin, ProbabilisticNetwork
@@ -32,16 +32,12 @@ class Instance(NamedTuple):
 
 
 def is_sndlib(data: bytes) -> bool:
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    head = data[:65_536].decode("utf-16" if wide else "utf-8-sig", errors="replace").lstrip()
+    head = glimpse(data)
     return head.startswith("<") and bool(_ROOT.search(head)) and not _OTHER_ROOT.search(head)
 
 
 def parse(data: bytes, name: str, encoding: str | None) -> Instance:
     """Only installed capacity counts: additional modules are offers, not equipment."""
-    if len(data) > limits.MAX_GRAPH_FILE_BYTES:
-        size = limits.MAX_GRAPH_FILE_BYTES >> 20
-        raise InputError(f"it holds over {size} MiB", mend="Give an edge list.", file=name)
     root, document = markup.parse(data, name, encoding), Document(name, "SNDlib")
     nodes = root.find("networkStructure/nodes")
     if nodes is None or nodes.find("node") is None:

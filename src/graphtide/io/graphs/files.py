@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError
-from graphtide.io import content, limits
-from graphtide.io.graphs import gexf, gml, graphml, markup, sequence
+from graphtide.core.sources import Limit, Preview
+from graphtide.io import content, limits, markup
+from graphtide.io.graphs import gexf, gml, graphml, sequence
 from graphtide.io.graphs.document import Document, Span, assemble, stored_times
 from graphtide.io.options import TableOptions
 from graphtide.network import Network, Origin
 
-_HEAD = 65_536
 _XML_ROOT = re.compile(r"<(?:!DOCTYPE\s+)?(?:\w{1,40}:)?(graphml|gexf)[\s>\[/]")
 _GML = re.compile(
     r'(?:\s++|#[^\n]*+|(?!graph\b)[A-Za-z]++[ \t]++(?:"[^"]*+"|[\d.]++))*+graph\s*+\['
@@ -22,11 +23,19 @@ _GML = re.compile(
 
 
 def _format(data: bytes) -> str | None:
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    head = data[:_HEAD].decode("utf-16" if wide else "utf-8-sig", errors="replace").lstrip()
+    head = sources.glimpse(data)
     if head.startswith("<") and (root := _XML_ROOT.search(head)):
         return root[1]
     return "gml" if _GML.match(head) else None
+
+
+def is_graph_file(data: bytes) -> bool:
+    return _format(data) is not None
+
+
+def edges_limit(preview: Preview) -> Limit:
+    """The limit of a graph file, or else of a table."""
+    return limits.GRAPH_FILE if is_graph_file(preview.head) else content.table_limit(preview)
 
 
 def opened(data: Any, *, is_sequence: bool) -> Any:
@@ -37,20 +46,29 @@ def opened(data: Any, *, is_sequence: bool) -> Any:
     if not (is_list or is_sequence or content.is_source(data)):
         return data
     found = []
-    sources = data if is_list else [data]
-    for source in sources:
-        name = content.name_of(source)
-        raw, decoded = content.unpacked(source) if content.is_source(source) else (b"", False)
-        if (kind := _format(raw)) is None:
-            if len(sources) == 1 and not is_sequence:
-                return content.Loaded(name, [(raw, decoded)])
-            mend = "Only such files make a sequence, or take --times."
-            raise InputError("it is not GraphML, GML or GEXF", mend=mend, file=name)
-        if len(raw) > limits.MAX_GRAPH_FILE_BYTES:
-            size = limits.MAX_GRAPH_FILE_BYTES >> 20
-            raise InputError(f"it holds over {size} MiB", mend="Give an edge list.", file=name)
-        found.append((name, kind, raw, decoded))
+    given = data if is_list else [data]
+    is_alone = len(given) == 1 and not is_sequence
+    for source in given:
+        if not content.is_source(source):
+            raise _no_graph(sources.name_of(source))
+        loaded = sources.load(source, edges_limit if is_alone else _snapshot_limit)
+        if (kind := _format(loaded.data)) is None:
+            if is_alone:
+                return loaded
+            raise _no_graph(loaded.name)
+        found.append((loaded.name, kind, loaded.take(), loaded.decoded))
     return GraphFiles(found)
+
+
+def _snapshot_limit(preview: Preview) -> Limit:
+    if not is_graph_file(preview.head):
+        raise _no_graph(preview.name)
+    return limits.GRAPH_FILE
+
+
+def _no_graph(name: str) -> InputError:
+    mend = "Only such files make a sequence, or take --times."
+    return InputError("it is not GraphML, GML or GEXF", mend=mend, file=name)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from graphtide.io.graphs.document import Document, Item, Span, assemble, stored_times, typed
-from graphtide.io.graphs.markup import line_of, only_graph
+from graphtide.io.markup import line_of, only_graph
 from graphtide.io.options import TableOptions
 from graphtide.network import Network, Origin
 

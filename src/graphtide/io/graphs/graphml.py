@@ -4,7 +4,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from graphtide.io.graphs.document import Document, Item, typed
-from graphtide.io.graphs.markup import line_of, only_graph
+from graphtide.io.markup import line_of, only_graph
 
 
 def parse(root: Element, name: str) -> Document:

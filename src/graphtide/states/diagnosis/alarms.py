@@ -1,15 +1,17 @@
 """Alarms on an even grid of steps, from a wide table, a long one or a plain log."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from graphtide.core import sources
 from graphtide.core.arrays import Floats, Ints, Times
 from graphtide.core.errors import InputError
-from graphtide.io import Table, read_numbers, read_table, read_times, read_wide, vocabulary
+from graphtide.io import Table, content, read_numbers, read_table, read_times, read_wide, vocabulary
 from graphtide.io.numbers import is_gap
 from graphtide.io.options import Column, TableKeywords
 from graphtide.io.table import first_true
@@ -72,7 +74,10 @@ def read_alarms(
     A number above 0 is an alarm. In a table a gap is unseen, and in a log silence is no alarm.
     ``every`` is the length of a step, which a log and uneven times need.
     """
-    table = read_table(data, known=_is_header, **options)
+    if content.is_source(data):
+        data = sources.load(data, content.table_limit)
+    # Reading uses content up, and a pipe cannot be opened again.
+    table = read_table(copy(data) if content.is_source(data) else data, known=_is_header, **options)
     if table.header is None and table.width > 2:
         options["header"] = True
         table = read_table(data, **options)

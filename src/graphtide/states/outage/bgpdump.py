@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from graphtide.core.errors import InputError
+from graphtide.core.sources import glimpse
 from graphtide.states.outage.updates import (
     ANNOUNCED,
     DUMPED,
@@ -19,16 +20,12 @@ from graphtide.states.outage.updates import (
     prefix_of,
 )
 
-_FIRST_LINE = re.compile(rb"^(?:BGP4MP|TABLE_DUMP)\w*\|", re.MULTILINE)
+_FIRST_LINE = re.compile(r"^(?:BGP4MP|TABLE_DUMP)\w*\|", re.MULTILINE)
 _KINDS = {"A": ANNOUNCED, "W": WITHDRAWN, "B": DUMPED}
 
 
 def is_bgpdump(data: bytes) -> bool:
-    # Without zeros, UTF-16 from a Windows shell looks like any other text.
-    return (
-        _FIRST_LINE.search(data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe"))
-        is not None
-    )
+    return _FIRST_LINE.search(glimpse(data[:4096])) is not None
 
 
 def read_bgpdump(text: bytes, name: str) -> Updates:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from graphtide.core.errors import InputError
+from graphtide.core.sources import Preview
 from graphtide.results.text import counted
 from graphtide.states.outage.updates import (
     ANNOUNCED,
@@ -38,6 +39,11 @@ def is_mrt(data: bytes) -> bool:
     return kind in _WANTED and subtype < 16 and data[8] == 0
 
 
+def check_start(preview: Preview) -> None:
+    """Refuse an archive whose first records are damaged, before the rest is read."""
+    list(_records(preview.head, preview.name, preview.is_whole))
+
+
 def read_mrt(data: bytes, name: str) -> Updates:
     """Records that cannot be decoded are counted in a note. A cut archive is refused."""
     damaged: list[int] = []
@@ -57,19 +63,26 @@ def _library() -> Any:
         return importlib.import_module("mrtparse")
 
 
-def _rows(data: bytes, name: str, damaged: list[int]) -> Iterator[Row]:
-    peers: list[str] = []
+def _records(data: bytes, name: str, is_whole: bool) -> Iterator[tuple[int, int, int, int, int]]:
+    """Each record's time, type and subtype, and where it starts and stops."""
     start = 0
-    while start < len(data):
+    while start < len(data) - (0 if is_whole else _HEADER.size):
         header = data[start : start + _HEADER.size].ljust(_HEADER.size, b"\xff")
         time, kind, subtype, length = _HEADER.unpack(header)
         stop = start + _HEADER.size + length
-        if stop > len(data) or length > MAX_RECORD_BYTES or kind == 0:
+        if (is_whole and stop > len(data)) or length > MAX_RECORD_BYTES or kind == 0:
             raise InputError(
                 f"the MRT record at byte {start:,} is cut short or damaged",
                 mend="Fetch the archive again.",
                 file=name,
             )
+        yield time, kind, subtype, start, stop
+        start = stop
+
+
+def _rows(data: bytes, name: str, damaged: list[int]) -> Iterator[Row]:
+    peers: list[str] = []
+    for time, kind, subtype, start, stop in _records(data, name, is_whole=True):
         if subtype in _WANTED.get(kind, ()):
             try:
                 record = next(_library().Reader(io.BytesIO(data[start:stop])))
@@ -81,7 +94,6 @@ def _rows(data: bytes, name: str, damaged: list[int]) -> Iterator[Row]:
                     yield from list(_decoded(record.data, time, peers))
             except (LookupError, ValueError, TypeError, AttributeError, RecursionError):
                 damaged.append(start)
-        start = stop
 
 
 def _decoded(record: Any, time: float, peers: list[str]) -> Iterator[Row]:

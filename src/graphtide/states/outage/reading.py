@@ -1,15 +1,15 @@
 """Updates from any number of files, each of a format that its content tells."""
 
-import bz2
-import io
 from typing import Any
 
 import polars as pl
 
+from graphtide.core import sources
 from graphtide.core.errors import InputError, UnsuitableError
+from graphtide.core.sources import Limit, Preview
 from graphtide.io import content, limits
 from graphtide.states.outage.bgpdump import is_bgpdump, read_bgpdump
-from graphtide.states.outage.mrt import is_mrt, read_mrt
+from graphtide.states.outage.mrt import check_start, is_mrt, read_mrt
 from graphtide.states.outage.tables import read_update_table
 from graphtide.states.outage.updates import LOST, Updates, check_count, is_dated, prefix_of
 
@@ -19,7 +19,7 @@ def read_updates(data: Any, options: dict[str, Any]) -> Updates:
     parts: list[Updates] = []
     for source in data if isinstance(data, list | tuple) else [data]:
         parts.append(_read_one(source, options))
-        check_count(sum(part.frame.height for part in parts), content.name_of(source))
+        check_count(sum(part.frame.height for part in parts), sources.name_of(source))
     notes = [note for part in parts for note in part.notes]
     if not any((part.frame["kind"] != LOST).any() for part in parts):
         raise UnsuitableError("there is no announcement or withdrawal", mend=" ".join(notes))
@@ -40,34 +40,17 @@ def read_updates(data: Any, options: dict[str, Any]) -> Updates:
 def _read_one(source: Any, options: dict[str, Any]) -> Updates:
     if not content.is_source(source):
         return read_update_table(source, options)
-    name = content.name_of(source)
-    data, decoded = content.unpacked(source)
-    if data.startswith(b"BZh") and data[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
-        data = _from_bzip2(data, name)
-    if is_mrt(data):
-        return read_mrt(data, name)
-    if is_bgpdump(data):
-        return read_bgpdump(content.to_text(data, name, options.get("encoding"))[0], name)
-    return read_update_table(content.Loaded(name, [(data, decoded)]), options)
+    loaded = sources.load(source, _limit)
+    if is_mrt(loaded.data):
+        return read_mrt(loaded.data, loaded.name)
+    if is_bgpdump(loaded.data):
+        text, _ = content.to_text(loaded.take(), loaded.name, options.get("encoding"))
+        return read_bgpdump(text, loaded.name)
+    return read_update_table(loaded, options)
 
 
-def _from_bzip2(packed: bytes, name: str) -> bytes:
-    whole = io.BytesIO()
-    try:
-        with bz2.open(io.BytesIO(packed)) as stream:
-            while piece := stream.read(2**23):
-                whole.write(piece)
-                if whole.tell() > limits.MAX_BYTES or limits.is_bomb(len(packed), whole.tell()):
-                    raise InputError(
-                        f"it unpacks to over {limits.MAX_EXPANSION} times its size, or "
-                        f"{limits.MAX_BYTES >> 30} GiB",
-                        mend="If you trust it, unpack it first.",
-                        file=name,
-                    )
-    except (OSError, EOFError) as error:
-        raise InputError(
-            f"the bzip2 archive is cut short or damaged ({error})",
-            mend="Fetch or pack it again.",
-            file=name,
-        ) from error
-    return whole.getvalue()
+def _limit(preview: Preview) -> Limit:
+    if not is_mrt(preview.head):
+        return content.table_limit(preview)
+    check_start(preview)
+    return limits.MRT_ARCHIVE

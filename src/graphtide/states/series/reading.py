@@ -1,10 +1,8 @@
 """A table as series on even steps, with the way back to its cells."""
 
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,10 +10,11 @@ import polars as pl
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
-from graphtide.io import Table, content, read_numbers, read_table, read_times, vocabulary
+from graphtide.io import Table, read_numbers, read_table, read_times, vocabulary
 from graphtide.io.cells import is_date, is_value
 from graphtide.io.numbers import is_gap, looks_numeric
 from graphtide.io.options import Column, TableKeywords
+from graphtide.io.tables import with_text
 from graphtide.network import Clock
 
 MOST_CELLS = 1_000_000
@@ -104,17 +103,8 @@ def _read(data: Any, **options: Unpack[TableKeywords]) -> tuple[Table, bytes | N
     """The table, and its text if it has one, since the reader sets empty rows aside."""
     if isinstance(data, np.ndarray):
         data = pl.DataFrame(data.reshape(len(data), -1), orient="row")
-    if isinstance(data, Table) or not content.is_source(data):
-        return read_table(data, **options), None
-    name, (raw, decoded) = content.name_of(data), content.load(data)
-    if decoded:
-        options["encoding"] = "utf-8"
-    is_file = isinstance(data, str | Path) and Path(data).is_file()
-    table = read_table(data if is_file else io.BytesIO(raw), known=_names_time, **options)
-    table = replace(table, name=name)
-    if table.separator is None:
-        return table, None
-    return table, content.to_text(raw, name, options.get("encoding"))[0]
+    data, text = with_text(data, options.get("encoding"))
+    return read_table(data, known=_names_time, **options), text
 
 
 def _names_time(cells: Sequence[str]) -> bool:

@@ -16,11 +16,10 @@ from graphtide.failure.faults.flowgraph.model import (
     Node,
     Row,
 )
-from graphtide.io import content
+from graphtide.io import content, limits
 from graphtide.io.toml import validated
 
 VERSION = 1
-MAX_BYTES = 2**20
 _RESERVED = re.compile(r"[(),=|*\x00-\x1f]")
 _State = str | int
 _Cells = Annotated[list[_State | list[_State]], Field(fail_fast=True)]
@@ -49,15 +48,9 @@ class _File(_Strict):
 
 def read_flowgraph(path: str | Path) -> Flowgraph:
     """Read a TOML flowgraph. Tables with gaps or conflicts, and loops with no lag, are refused."""
+    text = content.read_text(path, limits.FLOWGRAPH)
     try:
-        with Path(path).open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(str(error.strerror), mend="Check the path.", file=str(path)) from None
-    try:
-        if len(data) > MAX_BYTES:
-            raise InputError(f"it holds over {MAX_BYTES >> 20} MiB", mend='Merge rows with "*".')
-        return _model(_validated(content.to_text(data, str(path), None)[0].decode()))
+        return _model(_validated(text))
     except InputError as error:
         error.file = str(path)
         raise

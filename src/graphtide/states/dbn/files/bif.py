@@ -15,7 +15,7 @@ from graphtide.states.dbn.files.slices import Slices, unfold
 from graphtide.states.dbn.files.tables import check_names, numbers, rows
 from graphtide.states.dbn.model import DBN
 
-_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/|\Z)"
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/"
 _SPACE = re.compile(rf"(?:[\s,]++|{_COMMENT})*+")
 _WORD = re.compile(r'"[^"\n]*+"|(?:[^\s,;|(){}"/]|/(?![/*]))++')
 _PROPERTY = re.compile(r'property\b(?:"[^"\n]*+"|[^;])*+;')

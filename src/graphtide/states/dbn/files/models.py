@@ -5,12 +5,11 @@ from pathlib import Path
 
 from graphtide.core.errors import InputError
 from graphtide.core.files import writing
-from graphtide.io import content
-from graphtide.io.graphs import markup
+from graphtide.core.sources import size_text
+from graphtide.io import content, limits, markup
 from graphtide.states.dbn.files import bif, toml, xdsl, xmlbif
 from graphtide.states.dbn.model import DBN
 
-MAX_MODEL_BYTES = 32 * 2**20
 _WRITERS = {
     ".toml": toml.write,
     ".bif": bif.write,
@@ -28,28 +27,18 @@ _PLAIN_DTD = re.compile(
 
 def read_model(path: str | Path) -> DBN:
     """Read TOML, two-slice BIF or XMLBIF, or GeNIe's dynamic XDSL, told apart by content."""
+    text = content.read_text(path, limits.DBN_MODEL)
     try:
-        with Path(path).open("rb") as stream:
-            data = stream.read(MAX_MODEL_BYTES + 1)
-    except OSError as error:
-        raise InputError(str(error.strerror), mend="Check the path.", file=str(path)) from None
-    try:
-        return _parse(data, str(path))
+        return _parse(text, str(path))
     except InputError as error:
         error.file = str(path)
         raise
 
 
-def _parse(data: bytes, name: str) -> DBN:
-    if len(data) > MAX_MODEL_BYTES:
-        raise InputError(
-            f"it holds over {MAX_MODEL_BYTES >> 20} MiB", mend="Give a model with smaller tables."
-        )
-    data, _ = content.to_text(data, name, None)
-    if not data.lstrip().startswith(b"<"):
-        text = data.decode()
+def _parse(text: str, name: str) -> DBN:
+    if not text.lstrip().startswith("<"):
         return bif.read(text) if _BIF_START.match(text) else toml.read(text)
-    data = _PLAIN_DTD.sub(lambda found: b"\n" * found[0].count(b"\n"), data, count=1)
+    data = _PLAIN_DTD.sub(lambda found: b"\n" * found[0].count(b"\n"), text.encode(), count=1)
     root = markup.parse(data, name, "utf-8")
     if root.tag.lower() not in ("bif", "smile"):
         raise InputError(f"<{root.tag}> begins no model", mend="Give XMLBIF or XDSL.")
@@ -70,9 +59,9 @@ def write_model(model: DBN, path: str | Path) -> None:
     """Write the form that the name ends with: ``.toml``, ``.bif``, ``.xmlbif`` or ``.xdsl``."""
     check_model_name(path)
     data = _WRITERS[Path(path).suffix.lower()](model).encode()
-    if len(data) > MAX_MODEL_BYTES:
+    if len(data) > (most := limits.DBN_MODEL.most_bytes):
         raise InputError(
-            f"the model would take over {MAX_MODEL_BYTES >> 20} MiB, and could not be read again",
+            f"the model would take over {size_text(most)}, and could not be read again",
             mend="Give its variables fewer parents.",
             file=str(path),
         )

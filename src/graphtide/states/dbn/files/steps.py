@@ -1,7 +1,7 @@
 """Which rows of a table are which steps."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack
@@ -11,9 +11,11 @@ import polars as pl
 
 from graphtide.core import progress
 from graphtide.core.arrays import Ints
-from graphtide.io import Table, content, dialect, read_table, read_times
+from graphtide.io import Table, dialect, read_table, read_times
+from graphtide.io.arriving import table_of
 from graphtide.io.options import TableKeywords
 from graphtide.io.outline import Recogniser
+from graphtide.io.tables import with_text
 from graphtide.network import Moment
 from graphtide.network.clock import Duration
 from graphtide.results.text import counted
@@ -25,40 +27,20 @@ _TITLE_LINES = 30
 def load(data: Any, known: Recogniser, **options: Unpack[TableKeywords]) -> tuple[Table, list[str]]:
     """The table, and the lines of its text if it is text."""
     options["header"] = True
-    if not content.is_source(data):
-        return read_table(data, **options), []
-    name, (raw, decoded) = content.name_of(data), content.load(data)
-    lines: list[str] = []
-    if not raw.startswith((b"PK\x03\x04", b"PAR1")):
-        raw, notes = content.to_text(raw, name, "utf-8" if decoded else options.get("encoding"))
-        for note in notes:
+    data, text = with_text(data, options.get("encoding"))
+    lines = [] if text is None else text.decode().split("\n")[:-1]
+    if text is not None:
+        for note in data.notes:
             progress.note(note)
-        lines, decoded = raw.decode().split("\n")[:-1], True
-        for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-            if mark := separator_of(line, known):
-                # Sparse rows say little about the separator, and the header says it all.
-                options["separator"] = options.get("separator") or mark
-                if number < len(lines) and not any(x.strip(f' "{mark}') for x in lines[number:]):
-                    return table_of(name, dialect.split(line, mark), [], number, mark), lines
-                break
-    return read_table(content.Loaded(name, [(raw, decoded)]), known=known, **options), lines
-
-
-def separator_of(line: str, known: Recogniser) -> str | None:
-    return next((m for m in ",\t;|" if known([c.strip(' "') for c in line.split(m)])), None)
-
-
-def table_of(
-    name: str, header: Sequence[str], rows: list[tuple[int, list[str]]], line: int, separator: str
-) -> Table:
-    """From rows of cells, each with its line. ``line`` is the header's."""
-    frame = pl.DataFrame(
-        [[cell or None for cell in cells] for _, cells in rows],
-        {str(place): pl.String for place in range(1, len(header) + 1)},
-        orient="row",
-    )
-    lines = pl.Series([number for number, _ in rows], dtype=pl.UInt32)
-    return Table(name, frame, lines, tuple(header), line, separator=separator)
+        data.notes = ()
+    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+        if mark := dialect.of_header(line, known):
+            # Sparse rows say little about the separator, and the header says it all.
+            options["separator"] = options.get("separator") or mark
+            if number < len(lines) and not any(x.strip(f' "{mark}') for x in lines[number:]):
+                return table_of(data.name, dialect.split(line, mark), [], number, mark), lines
+            break
+    return read_table(data, known=known, **options), lines
 
 
 def with_every_row(table: Table, text: list[str], is_state: Callable[[str], bool]) -> Table:

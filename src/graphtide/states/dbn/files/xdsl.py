@@ -12,7 +12,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
-from graphtide.io.graphs.markup import line_of
+from graphtide.io.markup import line_of
 from graphtide.states.dbn.files.tables import Allowance, check_names, numbers, rows, with_parents
 from graphtide.states.dbn.files.xmlbif import document
 from graphtide.states.dbn.model import DBN, Parent, Table, Variable

@@ -4,7 +4,7 @@ import math
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from graphtide.core.errors import InputError
-from graphtide.io.graphs.markup import line_of
+from graphtide.io.markup import line_of
 from graphtide.states.dbn.files.slices import Slices, unfold
 from graphtide.states.dbn.files.tables import check_names, numbers, rows
 from graphtide.states.dbn.model import DBN

@@ -3,13 +3,18 @@
 Command modules import the library inside their functions, so that ``--help`` is instant.
 """
 
+import difflib
 import os
 import pkgutil
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 import click
 
+from graphtide.cli.command import Group
+from graphtide.cli.contents import QUESTIONS
+from graphtide.cli.stopping import stopping_cleanly
 from graphtide.cli.terminal import Terminal
 from graphtide.core import progress
 from graphtide.core.errors import InputError
@@ -20,7 +25,7 @@ class _BadInput(click.ClickException):
     exit_code = 2
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     """Each module here that defines a command of its own name provides that command."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -32,6 +37,29 @@ class _Commands(click.Group):
             return None
         command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name, None)
         return command if isinstance(command, click.Command) else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if not (ctx.resilient_parsing or name.startswith("-") or self.get_command(ctx, name)):
+            close = difflib.get_close_matches(name.lower(), self.list_commands(ctx))
+            hint = f" Did you mean {' or '.join(close)}?" if close else ""
+            if os.access(name, os.F_OK) and not close:
+                hint = " To analyse a file, put a command before it, such as report."
+            ctx.fail(f"No such command {name!r}.{hint}")
+        return super().resolve_command(ctx, args)
+
+    def sections(self, ctx: click.Context) -> dict[str, list[str]]:
+        placed = {name for names in QUESTIONS.values() for name in names}
+        return QUESTIONS | {"Other": [n for n in self.list_commands(ctx) if n not in placed]}
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        if args is not None:
+            # Another program is calling, and the signals are its own.
+            return super().main(args, *rest, **options)
+        with stopping_cleanly():
+            return super().main(args, *rest, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -45,12 +73,17 @@ class _Commands(click.Group):
             raise click.ClickException(str(error) or "out of memory") from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="graphtide")
 def main() -> None:
     """Probabilistic modelling of networks that change.
 
-    Start with: graphtide report EDGES
+    Each command's --help has an example.
+
+    Example: graphtide report edges.csv
     """
     # Our matrices are tiny, and idle BLAS threads spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

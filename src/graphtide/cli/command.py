@@ -1,12 +1,32 @@
-"""What every command does around its own work."""
+"""What every command does around its own work, and how its help is laid out."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from graphtide.cli.paths import check_files
+from graphtide.core.errors import InputError
+
+_SECTIONS = ("Options", "Output", "Reading")
+
+
+class Option(click.Option):
+    """An option with its own ``section`` of the help, or a ``former`` spelling that it hides."""
+
+    def __init__(
+        self, names: list[str], section: str = "Options", former: str = "", **settings: Any
+    ) -> None:
+        super().__init__([*names, former] if former else names, **settings)
+        self.section, self.former = section, former
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        record = super().get_help_record(ctx)
+        if record is None or not self.former:
+            return record
+        return re.sub(rf"{self.former}, |, {self.former}(?= |$)", "", record[0]), record[1]
 
 
 class Command(click.Command):
@@ -14,14 +34,49 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         check_files(ctx)
-        return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            # The library names a keyword, but what the user typed is a flag.
+            flags = {p.name: p.opts[0] for p in self.params if isinstance(p, click.Option)}
+            keyword, _, rest = error.cause.partition(" ")
+            if keyword in flags and error.file is None and rest.startswith("cannot be "):
+                error.cause = f"{flags[keyword]} {rest}"
+            raise
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        for section in _SECTIONS:
+            params = (each for each in options if getattr(each, "section", "Options") == section)
+            if records := [record for p in params if (record := p.get_help_record(ctx))]:
+                with formatter.section(section):
+                    formatter.write_dl(records)
 
 
 class Group(click.Group):
+    """Commands, each listed with the whole of its first sentence."""
+
     command_class = Command
 
+    def sections(self, ctx: click.Context) -> dict[str, list[str]]:
+        return {"Commands": list(self.commands)}
 
-command = click.command(cls=Command)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in self.sections(ctx).items():
+            rows = [
+                (name.ljust(width), found.get_short_help_str(limit=1000))
+                for name in names
+                if (found := self.get_command(ctx, name))
+            ]
+            formatter.write_paragraph()
+            formatter.write_text(title if title.endswith("?") else f"{title}:")
+            with formatter.indentation():
+                formatter.write_dl(rows)
+
+
+def command(function: Callable[..., Any]) -> Command:
+    return click.command(cls=Command)(function)
 
 
 def cluster_option(function: Callable[..., Any]) -> Callable[..., Any]:

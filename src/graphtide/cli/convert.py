@@ -2,15 +2,17 @@
 
 import click
 
-from graphtide.cli.output import json_option, show
+from graphtide.cli.command import command
+from graphtide.cli.output import json_option, output_option, show
+from graphtide.cli.paths import INPUT, TABLE
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
+from graphtide.core.files import together
 
 
-@click.command()
-@click.argument("files", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="FILE", required=True, help="Its ending sets the format.")
-@click.option("--spells-output", metavar="FILE", help="Also write the node spells as a table.")
+@command
+@click.argument("files", type=INPUT, nargs=-1, required=True)
+@output_option("-o", "--output", type=TABLE, required=True, help="Its ending sets the format.")
+@output_option("--spells-output", type=TABLE, help="Also write the node spells as a table.")
 @json_option
 @edge_options
 def convert(
@@ -20,17 +22,14 @@ def convert(
 
     Several graph files are the snapshots of one history.
 
+    \b
     Example: graphtide convert Geant*.graphml -o geant.gexf
     """
-    inputs = [path for each in files for path in reading.inputs(each)]
-    for path in filter(None, (output, spells_output)):
-        check_output(path, inputs)
-    if output == spells_output:
-        raise click.UsageError("Give -o and --spells-output different files.")
     from graphtide import io
 
     net = reading.read(list(files) if len(files) > 1 else files[0])
-    if spells_output is not None:
-        io.write_spells(net, spells_output)
-    io.write(net, output)
+    with together():
+        if spells_output is not None:
+            io.write_spells(net, spells_output)
+        io.write(net, output)
     show(io.info(net), as_json)

@@ -1,42 +1,52 @@
 """``graphtide dbn``."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from graphtide.cli.command import Group, Option, cluster_option
 from graphtide.cli.output import (
-    deliver,
+    Outputs,
+    announce,
     given,
     json_option,
     output_option,
-    plot_option,
+    output_options,
     seed_option,
     show_json,
 )
-from graphtide.cli.reading import table_options
-from graphtide.core.files import check_output
+from graphtide.cli.paths import INPUT, OUTPUT, TABLE
+from graphtide.cli.reading import reading_option, table_options
+from graphtide.results.text import counted
 
 if TYPE_CHECKING:
     from graphtide.states import DBN, Evidence
 
-Command = Callable[..., Any]
+Function = Callable[..., Any]
 _INFERENCE = ("method", "clusters", "particles", "rng")
 
+_model_argument = click.argument("model", type=INPUT)
+_evidence_argument = click.argument("evidence", type=INPUT)
 _particles_option = click.option(
     "--particles", type=int, metavar="N", help="The size of a particle filter. Default: 2,000."
 )
 
 
-def _evidence_options(command: Command) -> Command:
-    click.option("--every", metavar="WIDTH", help="A step's length: gaps become unseen steps.")(
+def _evidence_options(command: Function) -> Function:
+    table_options(command)
+    reading_option("--every", metavar="WIDTH", help="A step's length: gaps become unseen steps.")(
         command
     )
-    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out.")(command)
-    return table_options(command)
+    return reading_option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out.")(
+        command
+    )
 
 
-def _method_options(command: Command) -> Command:
+def _inference_options(command: Function) -> Function:
+    """The flags of the method, the output and the evidence."""
+    command = seed_option(output_options()(_evidence_options(command)))
     click.option(
         "--group",
         "clusters",
@@ -52,23 +62,27 @@ def _method_options(command: Command) -> Command:
     )(command)
 
 
-def _settings(options: dict[str, Any]) -> dict[str, Any]:
+def _take_settings(options: dict[str, Any]) -> dict[str, Any]:
     """Take the options of inference out, which leaves those of reading."""
     return given(**{name: options.pop(name, None) for name in _INFERENCE})
 
 
-def _read(
-    model: str, evidence: str, options: dict[str, Any], *outputs: str | None
-) -> tuple["DBN", "Evidence"]:
+def _read(model: str, evidence: str, options: dict[str, Any]) -> tuple["DBN", "Evidence"]:
     from graphtide.states.dbn import files
 
-    for output in filter(None, outputs):
-        check_output(output, [model, evidence])
     network = files.read_model(model)
     return network, files.read_evidence(evidence, network, **given(**options))
 
 
-@click.group()
+def _infer(task: str, model: str, evidence: str, options: dict[str, Any], *more: int) -> Any:
+    """The result of the function in ``states`` that is named ``task``."""
+    from graphtide import states
+
+    settings = _take_settings(options)
+    return getattr(states, task)(*_read(model, evidence, options), *more, **settings)
+
+
+@click.group(cls=Group)
 def dbn() -> None:
     """Infer hidden states over time with a dynamic Bayesian network.
 
@@ -81,47 +95,24 @@ def dbn() -> None:
 
 
 @dbn.command()
-@click.argument("model")
-@click.argument("evidence")
-@_method_options
-@output_option
-@plot_option
-@seed_option
-@json_option
-@_evidence_options
-def smooth(
-    model: str, evidence: str, output: str | None, plot: str | None, as_json: bool, **options: Any
-) -> None:
+@_model_argument
+@_evidence_argument
+@_inference_options
+def smooth(model: str, evidence: str, outputs: Outputs, **options: Any) -> None:
     """Give each state's probability at each step, from all the evidence.
 
     \b
     Example: graphtide dbn smooth link.toml probes.csv --plot link.png
     """
-    from graphtide.states.dbn import inference
-
-    settings = _settings(options)
-    result = inference.smooth(*_read(model, evidence, options, output, plot), **settings)
-    deliver(result, output, as_json, plot)
+    outputs.deliver(_infer("smooth", model, evidence, options))
 
 
 @dbn.command("filter")
-@click.argument("model")
-@click.argument("evidence", required=False)
-@_method_options
+@_model_argument
+@click.argument("evidence", type=INPUT, required=False)
 @_particles_option
-@output_option
-@plot_option
-@seed_option
-@json_option
-@_evidence_options
-def filter_steps(
-    model: str,
-    evidence: str | None,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+@_inference_options
+def filter_steps(model: str, evidence: str | None, outputs: Outputs, **options: Any) -> None:
     """Give each state's probability at each step, from the evidence up to it.
 
     Without EVIDENCE, answer each row of standard input with a line of JSON as it arrives.
@@ -129,102 +120,74 @@ def filter_steps(
     \b
     Example: tail -n +1 -f probes.csv | graphtide dbn filter link.toml
     """
+    if evidence is not None:
+        outputs.deliver(_infer("filter", model, evidence, options))
+        return
+    if outputs.files or options["every"] or options["sheet"]:
+        raise click.UsageError("-o, --plot, --page, --every and --sheet need EVIDENCE.")
     from graphtide.states.dbn import files, inference
 
-    settings = _settings(options)
-    if evidence is not None:
-        result = inference.filter(*_read(model, evidence, options, output, plot), **settings)
-        deliver(result, output, as_json, plot)
-        return
-    if output or plot or options["every"] or options["sheet"]:
-        raise click.UsageError("-o, --plot, --every and --sheet need EVIDENCE.")
-    online = inference.OnlineFilter(files.read_model(model), **settings)
+    online = inference.OnlineFilter(files.read_model(model), **_take_settings(options))
     for record in files.filter_stream(online, click.open_file("-", "rb"), **given(**options)):
         show_json(record)
 
 
 @dbn.command()
-@click.argument("model")
-@click.argument("evidence")
+@_model_argument
+@_evidence_argument
 @click.option("--steps", type=int, required=True, metavar="N", help="How far to look ahead.")
-@_method_options
 @_particles_option
-@output_option
-@plot_option
-@seed_option
-@json_option
-@_evidence_options
-def predict(
-    model: str,
-    evidence: str,
-    steps: int,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+@_inference_options
+def predict(model: str, evidence: str, steps: int, outputs: Outputs, **options: Any) -> None:
     """Give each state's probability at the steps after the evidence.
 
     \b
     Example: graphtide dbn predict link.toml probes.csv --steps 10
     """
-    from graphtide.states.dbn import inference
-
-    settings = _settings(options)
-    result = inference.predict(*_read(model, evidence, options, output, plot), steps, **settings)
-    deliver(result, output, as_json, plot)
+    outputs.deliver(_infer("predict", model, evidence, options, steps))
 
 
 @dbn.command()
-@click.argument("model")
-@click.argument("evidence")
-@output_option
-@plot_option
-@json_option
+@_model_argument
+@_evidence_argument
+@output_options()
 @_evidence_options
-def path(
-    model: str, evidence: str, output: str | None, plot: str | None, as_json: bool, **options: Any
-) -> None:
+def path(model: str, evidence: str, outputs: Outputs, **options: Any) -> None:
     """Give the most probable history of all variables together. It is always exact.
 
     \b
     Example: graphtide dbn path link.toml probes.csv -o history.csv
     """
-    from graphtide.states.dbn import inference
-
-    result = inference.most_probable_path(*_read(model, evidence, options, output, plot))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(_infer("most_probable_path", model, evidence, options))
 
 
 @dbn.command()
-@click.argument("model")
-@click.argument("evidence")
-@_method_options
+@_model_argument
+@_evidence_argument
 @_particles_option
-@seed_option
-@json_option
-@_evidence_options
-def likelihood(model: str, evidence: str, as_json: bool, **options: Any) -> None:
+@_inference_options
+def likelihood(model: str, evidence: str, outputs: Outputs, **options: Any) -> None:
     """Give the natural log of the probability of the evidence.
+
+    The files that it writes are those of filter.
 
     \b
     Example: graphtide dbn likelihood link.toml probes.csv
     """
-    from graphtide.states.dbn import inference
-
-    settings = _settings(options)
-    result = inference.filter(*_read(model, evidence, options), **settings)
+    result = _infer("filter", model, evidence, options)
+    outputs.write(result)
     total, steps = result.log_likelihood, len(result.times)
-    if as_json:
-        show_json({"log_likelihood": total, "steps": steps, "method": result.method})
-    else:
-        click.echo(f"Log-likelihood {total:,.4f} over {steps:,} steps ({result.method}).")
+    announce(
+        f"Log-likelihood {total:,.4f} over {counted(steps, 'step')} ({result.method}).",
+        {"log_likelihood": total, "steps": steps, "method": result.method},
+        outputs.as_json,
+    )
 
 
 @dbn.command()
-@click.argument("model")
+@_model_argument
 @click.option("--steps", type=int, required=True, metavar="N", help="The length of the run.")
-@click.option("-o", "--output", metavar="FILE", required=True, help="The table to write.")
+@output_option("-o", "--output", type=TABLE, required=True, help="The table to write.")
 @seed_option
 @json_option
 def sample(model: str, steps: int, output: str, rng: int | None, as_json: bool) -> None:
@@ -233,25 +196,39 @@ def sample(model: str, steps: int, output: str, rng: int | None, as_json: bool) 
     \b
     Example: graphtide dbn sample link.toml --steps 1000 --seed 1 -o run.csv
     """
-    check_output(output, [model])
     from graphtide.io import write_table
     from graphtide.states.dbn import files, inference
 
     network = files.read_model(model)
     write_table(files.evidence_frame(inference.sample(network, steps, rng=rng), network), output)
-    _report_written("steps", steps, output, as_json)
+    _announce_written(steps, "step", output, as_json)
 
 
 @dbn.command()
-@click.argument("inputs", nargs=-1, required=True, metavar="[MODEL] EVIDENCE")
+@click.argument("inputs", type=INPUT, nargs=-1, required=True, metavar="[MODEL] EVIDENCE")
 @click.option("--restarts", type=int, metavar="N", help="Random starts of EM, beside the model.")
 @click.option("--states", metavar="VARIABLE", help="Choose this hidden variable's count of states.")
-@click.option("--most-states", "most", type=int, metavar="N", help="With --states. Default: 8.")
-@click.option("--most-parents", type=int, metavar="N", help="Without MODEL. Default: 3.")
-@click.option("-o", "--output", metavar="FILE", help="Write the model, or the result if .json.")
-@plot_option
+@click.option(
+    "--max-states",
+    "most",
+    cls=Option,
+    former="--most-states",
+    type=int,
+    metavar="N",
+    help="With --states. Default: 8.",
+)
+@click.option(
+    "--max-parents",
+    "most_parents",
+    cls=Option,
+    former="--most-parents",
+    type=int,
+    metavar="N",
+    help="Without MODEL. Default: 3.",
+)
 @seed_option
-@json_option
+@cluster_option
+@output_options("the model, as .toml, .bif, .xmlbif or .xdsl")
 @_evidence_options
 def learn(
     inputs: tuple[str, ...],
@@ -259,10 +236,9 @@ def learn(
     states: str | None,
     most: int | None,
     most_parents: int | None,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     **options: Any,
 ) -> None:
     """Learn the tables of MODEL by EM or, without MODEL, the arcs too.
@@ -274,16 +250,14 @@ def learn(
     if len(inputs) > 2:
         raise click.UsageError("Give EVIDENCE, or MODEL and EVIDENCE.")
     if given(most_parents=most_parents) if has_model else given(restarts=restarts, states=states):
-        raise click.UsageError("--restarts and --states need MODEL; --most-parents takes none.")
+        raise click.UsageError("--restarts and --states need MODEL; --max-parents takes none.")
     if most is not None and states is None:
-        raise click.UsageError("--most-states needs --states.")
+        raise click.UsageError("--max-states needs --states.")
     from graphtide.states.dbn import files, learning
 
-    for each in filter(None, (output, plot)):
-        check_output(each, inputs)
-    model_file = None if output is None or output.lower().endswith(".json") else output
-    if model_file is not None:
-        files.check_model_name(model_file)
+    for form, name in outputs.files:
+        if form is None:
+            files.check_model_name(name)
     settings = given(restarts=restarts, most=most, most_parents=most_parents, rng=rng)
     if not has_model:
         seen, variables = files.read_variables(inputs[0], **given(**options))
@@ -291,18 +265,16 @@ def learn(
     else:
         network, seen = _read(inputs[0], inputs[1], options)
         if states is None:
-            result = learning.learn(seen, network, **settings)
+            result = learning.learn(seen, network, **settings, executor=executor)
         else:
-            result = learning.learn_states(seen, network, states, **settings)
-    if model_file is not None:
-        files.write_model(result.model, model_file)
-    deliver(result, None if model_file else output, as_json, plot)
+            result = learning.learn_states(seen, network, states, **settings, executor=executor)
+    outputs.deliver(result, otherwise=lambda name: files.write_model(result.model, name))
 
 
 @dbn.command()
-@click.argument("model")
-@click.option(
-    "-o", "--output", metavar="FILE", required=True, help="A .toml, .bif, .xmlbif or .xdsl file."
+@_model_argument
+@output_option(
+    "-o", "--output", type=OUTPUT, required=True, help="A .toml, .bif, .xmlbif or .xdsl file."
 )
 @json_option
 def convert(model: str, output: str, as_json: bool) -> None:
@@ -311,16 +283,13 @@ def convert(model: str, output: str, as_json: bool) -> None:
     \b
     Example: graphtide dbn convert link.xdsl -o link.toml
     """
-    check_output(output, [model])
     from graphtide.states.dbn import files
 
     network = files.read_model(model)
     files.write_model(network, output)
-    _report_written("variables", len(network.variables), output, as_json)
+    _announce_written(len(network.variables), "variable", output, as_json)
 
 
-def _report_written(what: str, count: int, output: str, as_json: bool) -> None:
-    if as_json:
-        show_json({what: count, "file": output})
-    else:
-        click.echo(f"Wrote {count:,} {what if count > 1 else what[:-1]} to {output}.")
+def _announce_written(count: int, noun: str, output: str, as_json: bool) -> None:
+    text = f"Wrote {counted(count, noun)} to {output}."
+    announce(text, {f"{noun}s": count, "file": output}, as_json)

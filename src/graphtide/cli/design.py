@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from graphtide.cli.carrying import latency_option, repeated_option, same_time_option, start_option
-from graphtide.cli.output import deliver, given, json_option, output_option, plot_option
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--budget", type=int, metavar="N", help="The most contacts to add.")
 @click.option(
     "--objective",
@@ -24,25 +25,16 @@ from graphtide.core.files import check_output
 @start_option
 @latency_option
 @same_time_option
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
-def design(
-    edges: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **options: Any,
-) -> None:
+def design(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> None:
     """Choose extra contacts that cut the diameter or balance eccentricity.
 
+    \b
     Example: graphtide design contacts.csv --budget 3 -o extra.csv
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
     result = temporal.add_contacts(reading.read(edges), **given(**options))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

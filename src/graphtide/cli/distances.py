@@ -1,17 +1,19 @@
 """``graphtide distances``."""
 
+from concurrent.futures import Executor
 from typing import Any
 
 import click
 
-from graphtide.cli.output import deliver, given, json_option, output_option, plot_option
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
-@click.argument("other", required=False)
+@command
+@click.argument("edges", type=INPUT)
+@click.argument("other", type=INPUT, required=False)
 @click.option("--every", metavar="WIDTH", help="The time between snapshots, such as 1h or 7d.")
 @click.option("--width", metavar="WIDTH", help="How long each lasts, if not until the next.")
 @click.option("--cumulative", is_flag=True, default=None, help="Keep all earlier links in each.")
@@ -24,9 +26,8 @@ from graphtide.core.files import check_output
 )
 @click.option("--weighted/--unweighted", default=None, help="Count repeats and weights, or don't.")
 @click.option("--eigenvalues", type=int, metavar="N", help="How many the spectral distance uses.")
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
 def distances(
     edges: str,
@@ -34,9 +35,8 @@ def distances(
     measure: tuple[str, ...],
     weighted: bool | None,
     eigenvalues: int | None,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
     **cutting: Any,
 ) -> None:
@@ -50,15 +50,13 @@ def distances(
     if other is not None and (flags := given(**cutting)):
         flag = next(iter(flags)).replace("_", "-")
         raise click.UsageError(f"--{flag} is for the snapshots of one network, and two were given.")
-    for path in filter(None, (output, plot)):
-        check_output(path, [*reading.inputs(edges), *reading.inputs(other)])
     from graphtide import temporal
 
     settings = given(measures=measure or None, weighted=weighted, eigenvalues=eigenvalues)
     net = reading.read(edges)
     result = (
-        temporal.snapshot_distances(net, **given(**cutting), **settings)
+        temporal.snapshot_distances(net, **given(**cutting, executor=executor), **settings)
         if other is None
         else temporal.graph_distance(net, reading.read(other), **settings)
     )
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

@@ -2,10 +2,11 @@
 
 import click
 
-from graphtide.cli.output import json_option, show_json
+from graphtide.cli.command import command
+from graphtide.cli.output import announce, json_option
 
 
-@click.command()
+@command
 @click.argument("name")
 @json_option
 def example(name: str, as_json: bool) -> None:
@@ -13,11 +14,11 @@ def example(name: str, as_json: bool) -> None:
 
     NAME is pubmed (citations by year), collegemsg (messages between students), or one of the power
     grids ieee14, ieee118 and pegase1354.
+
+    \b
+    Example: graphtide example pubmed
     """
     from graphtide import io
 
     path = str(io.example(name))
-    if as_json:
-        show_json({"path": path})
-    else:
-        click.echo(path)
+    announce(path, {"path": path}, as_json)

@@ -2,14 +2,31 @@
 
 import click
 
-from graphtide.cli.output import json_option, seed_option, show
+from graphtide.cli.command import command
+from graphtide.cli.output import Outputs, output_options, seed_option
+from graphtide.cli.paths import Input
 
 
-@click.command()
-@click.argument("job")
+class _Job(Input):
+    """A job file, and the files that it names."""
+
+    def files(self, value: str) -> list[str]:
+        from graphtide.feta.running import read_job
+
+        return [value, *_texts(read_job(value).model_dump())]
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for item in value.values() for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
+
+
+@command
+@click.argument("job", type=_Job())
 @seed_option
-@json_option
-def feta(job: str, rng: int | None, as_json: bool) -> None:
+@output_options()
+def feta(job: str, rng: int | None, outputs: Outputs) -> None:
     """Run a FETA3 job file: Measure, Grow, Likelihood, FitMixedModel or ParseTest.
 
     Paths in the job start from the working directory.
@@ -19,4 +36,4 @@ def feta(job: str, rng: int | None, as_json: bool) -> None:
     """
     from graphtide.feta import run
 
-    show(run(job, rng=rng), as_json)
+    outputs.deliver(run(job, rng=rng))

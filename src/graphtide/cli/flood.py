@@ -5,21 +5,15 @@ from typing import Any
 import click
 
 from graphtide.cli.carrying import repeated_option
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.cli.travelling import rule_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @repeated_option("--from", "sources", metavar="NODE", help="A source. Default: each node in turn.")
 @click.option(
     "--share", type=float, metavar="P", help="The share of nodes to inform. Default: all."
@@ -27,25 +21,16 @@ from graphtide.core.files import check_output
 @click.option("--samples", type=int, metavar="N", help="Flood from N random sources.")
 @rule_options
 @seed_option
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
-def flood(
-    edges: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **options: Any,
-) -> None:
+def flood(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> None:
     """Time how long a flood takes to inform every node.
 
+    \b
     Example: graphtide flood contacts.csv --share 0.9 --plot flood.png
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
     result = temporal.flooding(reading.read(edges), **given(**options))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

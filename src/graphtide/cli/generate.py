@@ -1,19 +1,21 @@
 """``graphtide generate``."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphtide.cli.output import given, json_option, seed_option, show_json
-from graphtide.core.files import check_output
+from graphtide.cli.command import Group
+from graphtide.cli.output import announce, given, json_option, output_option, seed_option
+from graphtide.cli.paths import TABLE
+from graphtide.core.files import together
+from graphtide.results.text import counted
 
 if TYPE_CHECKING:
     from graphtide.network import Network
 
 
-@click.group()
+@click.group(cls=Group)
 def generate() -> None:
     """Draw a random network of a classic kind, and write source,target,time.
 
@@ -34,11 +36,6 @@ def _kind(name: str, function: str, text: str, example: str, *options: Any) -> N
     def run(
         output: str, nodes_output: str | None, rng: int | None, as_json: bool, **settings: Any
     ) -> None:
-        check_output(output)
-        if nodes_output is not None:
-            check_output(nodes_output)
-            if Path(nodes_output).resolve() == Path(output).resolve():
-                raise click.UsageError("--nodes-output and -o name the same file.")
         from graphtide import generators
         from graphtide.core.randomness import seed_of
 
@@ -58,22 +55,25 @@ def _kind(name: str, function: str, text: str, example: str, *options: Any) -> N
 def _write(net: "Network", output: str, nodes_output: str | None, seed: int, as_json: bool) -> None:
     from graphtide import io
 
-    io.write_edges(net, output)
-    if nodes_output is not None:
-        columns = [] if net.attributes is None else net.attributes.get_columns()
-        io.write_table(net.labels.to_frame("node").hstack(columns), nodes_output)
+    with together():
+        io.write_edges(net, output)
+        if nodes_output is not None:
+            columns = [] if net.attributes is None else net.attributes.get_columns()
+            io.write_table(net.labels.to_frame("node").hstack(columns), nodes_output)
     nodes, events, links = net.node_count, net.event_count, len(net.links().source)
-    if as_json:
-        show_json({"nodes": nodes, "events": events, "links": links, "seed": seed, "file": output})
-    else:
-        rows = "" if events == links else f"{events:,} events on "
-        click.echo(f"Wrote {rows}{links:,} links among {nodes:,} nodes to {output} (seed {seed}).")
+    rows = "" if events == links else f"{counted(events, 'event')} on "
+    announce(
+        f"Wrote {rows}{counted(links, 'link')} among {counted(nodes, 'node')} to {output} "
+        f"(seed {seed}).",
+        {"nodes": nodes, "events": events, "links": links, "seed": seed, "file": output},
+        as_json,
+    )
 
 
 _SHARED = (
-    click.option("-o", "--output", metavar="CSV", required=True, help="Where to write the links."),
-    click.option(
-        "--nodes-output", metavar="CSV", help="Also write each node, with its block or position."
+    output_option("-o", "--output", type=TABLE, required=True, help="Where to write the links."),
+    output_option(
+        "--nodes-output", type=TABLE, help="Also write each node, with its block or position."
     ),
     seed_option,
     json_option,

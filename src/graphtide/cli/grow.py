@@ -1,23 +1,28 @@
 """``graphtide grow``."""
 
+from concurrent.futures import Executor
+
 import click
 
+from graphtide.cli.command import cluster_option, command
 from graphtide.cli.modelling import (
     history_options,
-    model_file,
     model_option,
     open_model,
     signed_option,
     start_option,
 )
-from graphtide.cli.output import json_option, seed_option, show_json
+from graphtide.cli.output import announce, given, json_option, output_option, seed_option
+from graphtide.cli.paths import INPUT, TABLE
 from graphtide.cli.reading import Reading
-from graphtide.core.files import check_output
+from graphtide.results.text import counted
 
 
-@click.command()
+@command
 @model_option
-@click.option("--like", metavar="EDGES", help="Replay this history, drawing each choice again.")
+@click.option(
+    "--like", type=INPUT, metavar="EDGES", help="Replay this history, drawing each choice again."
+)
 @click.option("--nodes", type=int, metavar="N", help="Grow from a small clique to N nodes.")
 @click.option("--links-per-node", type=int, metavar="M", help="The partners of each newcomer.")
 @click.option(
@@ -28,8 +33,9 @@ from graphtide.core.files import check_output
 )
 @start_option
 @signed_option
-@click.option("-o", "--output", metavar="CSV", required=True, help="Where to write the links.")
+@output_option("-o", "--output", type=TABLE, required=True, help="Where to write the links.")
 @seed_option
+@cluster_option
 @json_option
 @history_options
 def grow(
@@ -42,6 +48,7 @@ def grow(
     signed: bool,
     output: str,
     rng: int | None,
+    executor: Executor | None,
     as_json: bool,
     reading: Reading,
 ) -> None:
@@ -52,7 +59,6 @@ def grow(
       graphtide grow --model "pfp(0.048)" --nodes 10000 --links-per-node 3 -o grown.csv
       graphtide grow --like edges.csv -o twin.csv
     """
-    check_output(output, reading.inputs(like) + model_file(model))
     from graphtide import growth, io
     from graphtide.core.randomness import seed_of
 
@@ -68,12 +74,9 @@ def grow(
         attributes=reading.attributes(nodes) if nodes and like is None else None,
         signed=signed,
         rng=seed,
+        **given(executor=executor),
     )
     io.write_edges(net, output)
-    if as_json:
-        show_json({"nodes": net.node_count, "links": net.event_count, "seed": seed, "file": output})
-    else:
-        click.echo(
-            f"Wrote {net.event_count:,} links among {net.node_count:,} nodes to {output} "
-            f"(seed {seed})."
-        )
+    size = f"{counted(net.event_count, 'link')} among {counted(net.node_count, 'node')}"
+    written = {"nodes": net.node_count, "links": net.event_count, "seed": seed, "file": output}
+    announce(f"Wrote {size} to {output} (seed {seed}).", written, as_json)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphtide.cli.paths import Input
-from graphtide.cli.reading import Reading, edge_options
+from graphtide.cli.reading import Reading, edge_options, reading_option
 from graphtide.core import progress
 
 if TYPE_CHECKING:
@@ -38,11 +38,6 @@ signed_option = click.option(
 start_option = click.option(
     "--start", metavar="TIME", help="Links up to this time form the starting graph."
 )
-
-
-def model_file(model: str | None) -> list[str]:
-    """The saved model that ``--model`` names, if it names one."""
-    return [model] if model and _is_path(model) else []
 
 
 def _is_path(model: str) -> bool:
@@ -92,12 +87,14 @@ def _announced(net: "Network") -> "Network":
 def history_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """``edge_options``, and the flags by which ``reading.read`` then prepares the history."""
 
-    @click.option(
+    @reading_option(
         "--seen-within",
         metavar="DURATION",
         help="Keep only links seen this close to the end: a number, or such as 60d or 2w.",
     )
-    @click.option("--connected", is_flag=True, help="Delay each link until one end has joined.")
+    @reading_option(
+        "--connected", is_flag=True, default=False, help="Delay each link until one end has joined."
+    )
     @edge_options
     @functools.wraps(command)
     def prepared(reading: Reading, seen_within: str | None, connected: bool, **values: Any) -> Any:

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphtide.cli.paths import OUTPUT, PICTURE, Input, named
+from graphtide.cli.command import Option
+from graphtide.cli.paths import OUTPUT, PAGE, PICTURE, Input, named
 from graphtide.core import progress
-from graphtide.core.files import check_output
+from graphtide.core.files import together
 from graphtide.results.endings import Form, form_of
 
 if TYPE_CHECKING:
     from graphtide.network import Network
     from graphtide.results import Result
 
-json_option = click.option(
+output_option = functools.partial(click.option, cls=Option, section="Output")
+json_option = output_option(
     "--json", "as_json", is_flag=True, help="Print one JSON object instead of text."
 )
 seed_option = click.option(
@@ -36,6 +38,14 @@ def show(result: "Result", as_json: bool) -> None:
         show_json(result.to_dict())
     else:
         click.echo(result.summary())
+
+
+def announce(text: str, values: Mapping[str, Any], as_json: bool) -> None:
+    """``show``, for a command that has no result."""
+    if as_json:
+        show_json(values)
+    else:
+        click.echo(text)
 
 
 def show_json(values: Mapping[str, Any]) -> None:
@@ -88,7 +98,6 @@ class Outputs:
                 page_of(result, net=net, source=self.source).save(path)
 
         table = table or result.to_csv
-        # The numbers go first, so that they are kept if drawing fails.
         writers: dict[Form | None, Callable[[str], None]] = {
             "result": result.save,
             "table": table,
@@ -96,9 +105,9 @@ class Outputs:
             "picture": draw,
             "page": lay_out,
         }
-        for form, write in writers.items():
-            for path in (path for wanted, path in self.files if wanted == form):
-                write(path)
+        with together():
+            for form, path in self.files:
+                writers[form](path)
 
 
 def output_options(what: str = "the table") -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -108,7 +117,7 @@ def output_options(what: str = "the table") -> Callable[[Callable[..., Any]], Ca
     """
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        @click.option(
+        @output_option(
             "-o",
             "--output",
             type=OUTPUT,
@@ -116,8 +125,8 @@ def output_options(what: str = "the table") -> Callable[[Callable[..., Any]], Ca
             help=f"Write {what}. The name's ending chooses: .csv for the table, .json for the "
             "whole result, .html for a page. Repeat it for several.",
         )
-        @click.option("--plot", type=PICTURE, help="Draw the result to .png, .svg or .pdf.")
-        @click.option("--page", type=OUTPUT, help="Write the result as one offline HTML page.")
+        @output_option("--plot", type=PICTURE, help="Draw the result to .png, .svg or .pdf.")
+        @output_option("--page", type=PAGE, help="Write the result as one offline HTML page.")
         @json_option
         @functools.wraps(command)
         def with_outputs(
@@ -138,36 +147,3 @@ def _source() -> str:
     inputs = named(click.get_current_context(), Input)
     names = [PurePath(p).name for _, kind, p in inputs if p != "-" and kind.files(p)]
     return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
-
-
-output_option = click.option(
-    "-o", "--output", metavar="FILE", help="Write the table, or the whole result if FILE is .json."
-)
-
-
-def picture_file(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
-    if path is not None and not path.lower().endswith((".png", ".svg", ".pdf")):
-        raise click.BadParameter("name a .png, .svg or .pdf file")
-    if path is not None:
-        check_output(path)
-    return path
-
-
-plot_option = click.option(
-    "--plot", metavar="FILE", callback=picture_file, help="Draw the result to .png, .svg or .pdf."
-)
-
-
-def deliver(result: "Result", output: str | None, as_json: bool, plot: str | None = None) -> None:
-    """Write what ``output_option`` and ``plot_option`` ask for, and then print."""
-    if plot is not None:
-        from graphtide.results.charts import save_picture
-
-        save_picture(result.plot(), plot)
-    if output is not None and output.lower().endswith(".json"):
-        result.save(output)
-    elif output is not None:
-        from graphtide.io import write_table
-
-        write_table(result.to_frame(), output)
-    show(result, as_json)

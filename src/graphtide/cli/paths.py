@@ -5,14 +5,14 @@ writes: ``check_files`` and shell completion both work from them.
 import glob
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from graphtide.core.errors import InputError
 from graphtide.core.files import check_output
-from graphtide.results.endings import PICTURE_ENDINGS, refuse_workbook
+from graphtide.results.endings import ENDINGS, Form, form_of, refuse_workbook
 
 
 class _File(click.types.StringParamType):
@@ -38,21 +38,26 @@ class Input(_File):
 
 
 class Output(_File):
-    """A file that the command writes, with one of ``endings`` if any are given."""
+    """A file that the command writes. If it has one ``form``, its name must not tell another."""
 
-    def __init__(self, *endings: str) -> None:
-        self.endings = endings
+    def __init__(self, form: Form | None = None) -> None:
+        self.form = form
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if self.endings and not value.lower().endswith(self.endings):
-            *first, last = self.endings
-            self.fail(f"name a {', '.join(first)} or {last} file", param, ctx)
-        return value
+    def check_name(self, flag: str, path: str) -> None:
+        refuse_workbook(path)
+        allowed = {self.form} if self.form == "picture" else {self.form, None}
+        if self.form is not None and form_of(path) not in allowed:
+            endings = ".png, .svg or .pdf" if self.form == "picture" else ENDINGS[self.form][0]
+            raise InputError(
+                f"{flag} writes a {self.form}", mend=f"Name a {endings} file.", file=path
+            )
 
 
 INPUT = Input()
 OUTPUT = Output()
-PICTURE = Output(*PICTURE_ENDINGS)
+PAGE = Output("page")
+PICTURE = Output("picture")
+TABLE = Output("table")
 
 Kind = TypeVar("Kind", bound=_File)
 
@@ -68,18 +73,18 @@ def named(ctx: click.Context, kind: type[Kind]) -> Iterator[tuple[click.Paramete
 
 def check_files(ctx: click.Context) -> None:
     """Refuse an output that cannot be written, or that is an input or another output."""
-    outputs = [(param.opts[0], path) for param, _, path in named(ctx, Output)]
+    outputs = [(param.opts[0], kind, path) for param, kind, path in named(ctx, Output)]
     if not outputs:
         return
     inputs = [file for _, kind, path in named(ctx, Input) for file in kind.files(path)]
-    for place, (flag, path) in enumerate(outputs):
+    for place, (flag, kind, path) in enumerate(outputs):
         check_output(path)
-        refuse_workbook(path)
         if any(_same_file(path, source) for source in inputs):
             raise InputError(
                 "the output would replace an input", mend="Choose another name.", file=path
             )
-        for other_flag, other in outputs[:place]:
+        kind.check_name(flag, path)
+        for other_flag, _, other in outputs[:place]:
             if _same_file(path, other):
                 raise InputError(
                     f"{other_flag} and {flag} name the same file",

@@ -1,28 +1,23 @@
 """``graphtide powerlaw``."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.core import progress
-from graphtide.core.files import check_output
 
 if TYPE_CHECKING:
     from graphtide.core.arrays import Floats
 
 
-@click.command()
-@click.argument("file")
+@command
+@click.argument("file", type=INPUT)
 @click.option(
     "--column", metavar="COLUMN", help="Fit this column of counts, by header or position."
 )
@@ -34,10 +29,9 @@ if TYPE_CHECKING:
 @click.option("--over-time", is_flag=True, help="Follow the exponent as the network grows.")
 @click.option("--points", type=click.IntRange(min=1), metavar="N", help="Follow it at N times.")
 @click.option("--every", metavar="WIDTH", help="Follow it in separate snapshots of this length.")
-@output_option
-@plot_option
 @seed_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
 def powerlaw(
     file: str,
@@ -48,10 +42,9 @@ def powerlaw(
     over_time: bool,
     points: int | None,
     every: str | None,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
 ) -> None:
     """Fit and test a power law, on a network's degrees or a column of counts.
@@ -69,16 +62,14 @@ def powerlaw(
         raise click.UsageError("Give --points or --every, not both.")
     if over_time and replicates is not None:
         raise click.UsageError("Fits over time are not tested, so drop --replicates.")
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(file))
     from graphtide import measures
 
     shared = given(cutoff=cutoff, degree=degree, replicates=replicates, points=points, every=every)
     if over_time:
-        deliver(measures.exponent_over_time(reading.read(file), **shared), output, as_json, plot)
+        outputs.deliver(measures.exponent_over_time(reading.read(file), **shared))
     else:
         data = reading.read(file) if column is None else _counts(file, column, reading)
-        deliver(measures.power_law(data, **shared, rng=rng), output, as_json, plot)
+        outputs.deliver(measures.power_law(data, **shared, rng=rng, executor=executor))
 
 
 def _counts(file: str, column: str, reading: Reading) -> "Floats":

@@ -4,42 +4,26 @@ from typing import Any
 
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-)
+from graphtide.cli.command import command
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.cli.travelling import rule_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--from", "origin", required=True, metavar="NODE", help="The node to leave.")
 @rule_options
-@output_option
-@plot_option
-@json_option
+@output_options()
 @edge_options
-def reach(
-    edges: str,
-    origin: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **options: Any,
-) -> None:
+def reach(edges: str, origin: str, outputs: Outputs, reading: Reading, **options: Any) -> None:
     """Find how soon one node can reach each of the others.
 
+    \b
     Example: graphtide reach contacts.csv --from ann --max-wait 2h
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
     result = temporal.reach(reading.read(edges), origin, **given(**options))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

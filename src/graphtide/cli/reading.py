@@ -1,8 +1,6 @@
 """The flags of every command that reads an edge list."""
 
 import functools
-import glob
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from graphtide.cli.command import Option
 from graphtide.cli.output import given
 from graphtide.cli.paths import INPUT
 from graphtide.core import progress
@@ -53,6 +52,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--sheet": {"metavar": "SHEET", "help": "A workbook's sheet, by name or position from 1."},
 }
 
+reading_option = functools.partial(click.option, cls=Option, section="Reading", default=None)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -80,13 +81,6 @@ class Reading:
         column = self.options.get("nodes_column")
         return add_attributes(unlinked, self.options["nodes_file"], node=column).attributes
 
-    def inputs(self, path: str | Path | None) -> list[str]:
-        """The files that ``read`` opens, which no output may replace."""
-        tables = map(self.options.get, ("nodes_file", "spells_file"))
-        paths = [os.fspath(each) for each in (path, *tables) if each]
-        paths += glob.glob(os.fspath(path)) if path else []  # noqa: PTH207 (it may be absolute)
-        return ["/dev/stdin" if each == "-" else each for each in paths]
-
 
 def edge_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the reading flags to a command, which receives them as the one keyword ``reading``."""
@@ -104,13 +98,24 @@ def edge_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*arguments, reading=Reading(options), **values)
 
     for flag, settings in reversed(_OPTIONS.items()):
-        click.option(flag, f"reading_{keywords[flag]}", default=None, **settings)(with_reading)
+        reading_option(flag, f"reading_{keywords[flag]}", **settings)(with_reading)
     return with_reading
 
 
-def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the flags that ``read_wide`` takes. Each is a keyword, and None unless given."""
-    flags = "time dates time-format time-zone decimal skip separator comments encoding sheet"
-    for name in reversed(flags.split()):
-        click.option(f"--{name}", default=None, **_OPTIONS[f"--{name}"])(command)
-    return command
+def _flags(*flags: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """A decorator that adds these reading flags. Each is a keyword, and None unless given."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for flag in reversed(flags):
+            reading_option(flag, **_OPTIONS[flag])(command)
+        return command
+
+    return decorate
+
+
+_TEXT = ("--decimal", "--skip", "--separator", "--comments", "--encoding", "--sheet")
+text_options = _flags(*_TEXT)
+"""For a table without times."""
+table_options = _flags("--time", "--dates", "--time-format", "--time-zone", *_TEXT)
+"""The flags that ``read_wide`` takes."""
+header_option = _flags("--header/--no-header")

@@ -2,21 +2,22 @@
 
 import click
 
-from graphtide.cli.output import given, json_option, seed_option, show_json
-from graphtide.core.files import check_output
+from graphtide.cli.command import command
+from graphtide.cli.output import announce, given, json_option, output_option, seed_option
+from graphtide.cli.paths import INPUT, TABLE
 
 
-@click.command()
-@click.argument("grid")
-@click.option("--states", required=True, metavar="FILE", help="Write the angles here.")
-@click.option("--flows", required=True, metavar="FILE", help="Write the injections here.")
+@command
+@click.argument("grid", type=INPUT)
+@output_option("--states", type=TABLE, required=True, help="Write the angles here.")
+@output_option("--flows", type=TABLE, required=True, help="Write the injections here.")
 @click.option("--count", type=int, metavar="N", help="Measurements to make. Default: 30.")
 @click.option(
     "--kind",
     type=click.Choice(["A", "B"]),
     help="A (default): independent angles. B: angles that follow from varying loads.",
 )
-@click.option("--buses", metavar="FILE", help="For kind B: a table of bus, load_mw and gen_mw.")
+@click.option("--buses", type=INPUT, help="For kind B: a table of bus, load_mw and gen_mw.")
 @click.option("--noise", type=float, metavar="SD", help="On flows. Default: 0.03 (A), 0.003 (B).")
 @click.option("--state-noise", type=float, metavar="SD", help="On angles. Default: 0.")
 @seed_option
@@ -40,8 +41,6 @@ def readings(
     \b
     Example: graphtide readings case118.m --kind B --states angles.csv --flows power.csv
     """
-    for output in (states, flows):
-        check_output(output, [grid, buses])
     from graphtide import reconstruction
     from graphtide.core.randomness import seed_of
 
@@ -52,9 +51,8 @@ def readings(
     )
     reconstruction.write_readings(made, states, flows)
     rows, nodes = made.states.shape
-    if as_json:
-        show_json(
-            {"nodes": nodes, "measurements": rows, "states": states, "flows": flows, "seed": seed}
-        )
-    else:
-        click.echo(f"Wrote {rows:,} by {nodes:,} readings to {states} and {flows} (seed {seed}).")
+    announce(
+        f"Wrote {rows:,} by {nodes:,} readings to {states} and {flows} (seed {seed}).",
+        {"nodes": nodes, "measurements": rows, "states": states, "flows": flows, "seed": seed},
+        as_json,
+    )

@@ -1,25 +1,27 @@
 """``graphtide report``."""
 
+from concurrent.futures import Executor
+
 import click
 
+from graphtide.cli.command import cluster_option, command
 from graphtide.cli.modelling import (
     history_options,
-    model_file,
     model_option,
     open_model,
     signed_option,
     start_option,
 )
-from graphtide.cli.output import json_option, seed_option, show_json
+from graphtide.cli.output import announce, json_option, output_option, seed_option
+from graphtide.cli.paths import INPUT, PAGE
 from graphtide.cli.reading import Reading
 from graphtide.core import progress
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
-@click.option(
-    "-o", "--output", metavar="HTML", default="report.html", show_default=True, help="The page."
+@command
+@click.argument("edges", type=INPUT)
+@output_option(
+    "-o", "--output", type=PAGE, default="report.html", show_default=True, help="The page."
 )
 @model_option
 @click.option("--pooled", is_flag=True, help="Fit one law to newcomers and internal links alike.")
@@ -29,6 +31,7 @@ from graphtide.core.files import check_output
     "--twins", type=click.IntRange(min=4), metavar="N", help="Twins to grow. Default: up to 20."
 )
 @seed_option
+@cluster_option
 @json_option
 @history_options
 def report(
@@ -40,6 +43,7 @@ def report(
     signed: bool,
     twins: int | None,
     rng: int | None,
+    executor: Executor | None,
     as_json: bool,
     reading: Reading,
 ) -> None:
@@ -48,16 +52,19 @@ def report(
     \b
     Example: graphtide report edges.csv
     """
-    check_output(output, reading.inputs(edges) + model_file(model))
     from graphtide.report import build
 
     law = open_model(model)
     page = build(
-        reading.read(edges), law, pooled=pooled, start=start, signed=signed, twins=twins, rng=rng
+        reading.read(edges),
+        law,
+        pooled=pooled,
+        start=start,
+        signed=signed,
+        twins=twins,
+        rng=rng,
+        executor=executor,
     )
     with progress.task("Writing the page"):
         page.save(output)
-    if as_json:
-        show_json({"file": output} | page.to_dict())
-    else:
-        click.echo(f"{page.summary()}\n\nWrote {output}")
+    announce(f"{page.summary()}\n\nWrote {output}", {"file": output} | page.to_dict(), as_json)

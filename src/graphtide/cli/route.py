@@ -5,20 +5,14 @@ from typing import Any
 import click
 
 from graphtide.cli.carrying import latency_option, repeated_option, same_time_option, start_option
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @repeated_option(
     "--protocol",
     "protocols",
@@ -34,29 +28,20 @@ from graphtide.core.files import check_output
 @latency_option
 @same_time_option
 @seed_option
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
-def route(
-    edges: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **options: Any,
-) -> None:
+def route(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> None:
     """Compare delay-tolerant protocols by delivery, delay and cost.
 
+    \b
     Example: graphtide route contacts.csv --copies 16 --lifetime 4h --seed 1
     """
     if (pairs := options.pop("pairs")) is not None:
         if options["messages"] is not None:
             raise click.UsageError("Give --messages or --pair, not both.")
         options["messages"] = pairs
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
     result = temporal.routing(reading.read(edges), **given(**options))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

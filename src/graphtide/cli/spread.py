@@ -5,20 +5,14 @@ from typing import Any
 import click
 
 from graphtide.cli.carrying import repeated_option, same_time_option, start_option
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @repeated_option(
     "--from", "sources", metavar="NODE", help="Infected at first. Default: a random node."
 )
@@ -33,25 +27,16 @@ from graphtide.core.files import check_output
 @click.option("--until", metavar="TIME", help="Stop each outbreak at this time.")
 @same_time_option
 @seed_option
-@output_option
-@plot_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
-def spread(
-    edges: str,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
-    reading: Reading,
-    **options: Any,
-) -> None:
+def spread(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> None:
     """Simulate SI or SIR outbreaks, with bands.
 
+    \b
     Example: graphtide spread contacts.csv --probability 0.01 --infectious-time 1d --seed 1
     """
-    for path in filter(None, (output, plot)):
-        check_output(path, reading.inputs(edges))
     from graphtide import temporal
 
     result = temporal.spread(reading.read(edges), **given(**options))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

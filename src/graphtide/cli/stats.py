@@ -2,13 +2,14 @@
 
 import click
 
-from graphtide.cli.output import deliver, given, json_option, output_option, plot_option
+from graphtide.cli.command import command
+from graphtide.cli.output import Outputs, given, output_options
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.core.files import check_output
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--over-time", is_flag=True, help="Follow the statistics as the network grows.")
 @click.option(
     "--points", type=click.IntRange(min=1), metavar="N", help="With --over-time, at most N times."
@@ -19,30 +20,27 @@ from graphtide.core.files import check_output
     metavar="N",
     help="Operations after which the largest clique is given as a lower bound.",
 )
-@output_option
-@plot_option
-@json_option
+@output_options()
 @edge_options
 def stats(
     edges: str,
     over_time: bool,
     points: int | None,
     work_limit: int | None,
-    output: str | None,
-    plot: str | None,
-    as_json: bool,
+    outputs: Outputs,
     reading: Reading,
 ) -> None:
     """Measure size, degrees, largest clique, assortativity and clustering.
 
     The figures describe the simple undirected graph of every link in EDGES.
+
+    \b
+    Example: graphtide stats edges.csv --over-time -o course.html
     """
     if points is not None and not over_time:
         raise click.UsageError("--points needs --over-time.")
-    if output is not None:
-        check_output(output, reading.inputs(edges))
     from graphtide import measures
 
     measure = measures.stats_over_time if over_time else measures.stats
     result = measure(reading.read(edges), **given(points=points, work_limit=work_limit))
-    deliver(result, output, as_json, plot)
+    outputs.deliver(result)

@@ -1,34 +1,31 @@
 """``graphtide uncertain``."""
 
+from concurrent.futures import Executor
+
 import click
 
-from graphtide.cli.output import (
-    deliver,
-    given,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-    show_json,
-)
+from graphtide.cli.command import cluster_option, command
+from graphtide.cli.output import Outputs, announce, given, output_options, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.core import progress
-from graphtide.core.files import check_output
+from graphtide.results.text import counted
 
 
-@click.command()
-@click.argument("edges")
+@command
+@click.argument("edges", type=INPUT)
 @click.option("--probability", metavar="COLUMN", help="The column of links' probabilities.")
-@click.option("--node-probabilities", metavar="FILE", help="A table: node, probability[, time].")
-@click.option("--beneath", metavar="EDGES", help="A network in which each link needs a path.")
+@click.option("--node-probabilities", type=INPUT, help="A table: node, probability[, time].")
+@click.option(
+    "--beneath", type=INPUT, metavar="EDGES", help="A network in which each link needs a path."
+)
 @click.option("--at", metavar="TIME", help="Take only what is possible at this time.")
 @click.option("--from", "origin", metavar="NODE", help="Give the chance of reaching each node.")
 @click.option("--sample", is_flag=True, help="Write one possible network to -o.")
 @click.option("--samples", type=int, metavar="N", help="Networks to sample. Default: 1,000.")
-@output_option
-@plot_option
 @seed_option
-@json_option
+@cluster_option
+@output_options()
 @edge_options
 def uncertain(
     edges: str,
@@ -39,10 +36,9 @@ def uncertain(
     origin: str | None,
     sample: bool,
     samples: int | None,
-    output: str | None,
-    plot: str | None,
     rng: int | None,
-    as_json: bool,
+    executor: Executor | None,
+    outputs: Outputs,
     reading: Reading,
 ) -> None:
     """Give the expected statistics, or the reach, of a network whose links are only probable.
@@ -50,10 +46,8 @@ def uncertain(
     \b
     Example: graphtide uncertain links.csv --from Paris
     """
-    if sample and (output is None or origin or plot):
-        raise click.UsageError("--sample needs -o, and takes neither --from nor --plot.")
-    if output is not None:
-        check_output(output, [*reading.inputs(edges), node_probabilities, beneath])
+    if sample and (origin or [form for form, _ in outputs.files] not in (["table"], [None])):
+        raise click.UsageError("--sample needs -o with one table to write, and takes no --from.")
     from graphtide import io, temporal
 
     lower = None
@@ -69,17 +63,13 @@ def uncertain(
     for layer in filter(None, (lower, net)):
         progress.note(layer.links.origin.describe() if layer.links.origin else "")
     net = net if at is None else net.at(at)
-    if sample and output:
-        drawn = net.sample(rng=rng)
-        io.write_edges(drawn, output)
-        if as_json:
-            show_json({"nodes": drawn.node_count, "links": drawn.event_count, "file": output})
-        else:
-            click.echo(f"Wrote {drawn.event_count:,} links to {output}.")
+    effort = given(samples=samples, rng=rng, executor=executor)
+    if sample:
+        drawn, [(_, path)] = net.sample(rng=rng), outputs.files
+        io.write_edges(drawn, path)
+        written = {"nodes": drawn.node_count, "links": drawn.event_count, "file": path}
+        announce(f"Wrote {counted(drawn.event_count, 'link')} to {path}.", written, outputs.as_json)
     elif origin is None:
-        deliver(
-            temporal.expected_stats(net, **given(samples=samples, rng=rng)), output, as_json, plot
-        )
+        outputs.deliver(temporal.expected_stats(net, **effort))
     else:
-        chances = temporal.reach_probability(net, origin, **given(samples=samples, rng=rng))
-        deliver(chances, output, as_json, plot)
+        outputs.deliver(temporal.reach_probability(net, origin, **effort))

@@ -1,5 +1,7 @@
 """Runs analyses and lays their results out as one offline HTML page."""
 
 from graphtide.report.building import Report, build
+from graphtide.report.page import Page
+from graphtide.report.result_page import page_of
 
-__all__ = ["Report", "build"]
+__all__ = ["Page", "Report", "build", "page_of"]

@@ -4,30 +4,26 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from graphtide import changes, growth, io, measures, temporal
-from graphtide.core import files
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Moment, Network
-from graphtide.report import page
-from graphtide.report.page import Finding, Section, Text
+from graphtide.report.page import Finding, Page, Section
 from graphtide.report.times import readable
 from graphtide.results import Result
+from graphtide.results.blocks import Text
 from graphtide.results.text import counted
 
 Analysis = TypeVar("Analysis", bound=Result)
 
 
-@dataclass(frozen=True)
-class Report:
+@dataclass(frozen=True, repr=False)
+class Report(Page):
     """A finished page, and the results behind it by name."""
 
-    title: str
-    subtitle: str
-    sections: tuple[Section, ...]
     results: dict[str, Result]
     seed: int
 
@@ -35,8 +31,7 @@ class Report:
         """The top of the page, as text."""
         return [
             "\n".join([f"{each.lead} {each.text}".strip(), *(f"  - {item}" for item in each.items)])
-            for section in self.sections
-            for each in section.findings
+            for each in self._findings()
         ]
 
     def summary(self) -> str:
@@ -46,15 +41,8 @@ class Report:
         results = {name: result.to_dict() for name, result in self.results.items()}
         return {"findings": self.findings(), "seed": self.seed} | results
 
-    def to_html(self) -> str:
-        footer = f"The seed {self.seed} gives this page again."
-        return page.render(self.title, self.subtitle, self.sections, footer)
-
-    def save(self, path: str | Path) -> None:
-        """Write the page, whole or not at all."""
-        html = self.to_html()
-        with files.writing(path) as scratch:
-            scratch.write_text(html, encoding="utf-8", errors="replace")
+    def _footer(self) -> str:
+        return f"{super()._footer()} The seed {self.seed} gives this page again."
 
 
 def build(

@@ -4,7 +4,8 @@ from graphtide.growth import Goodness, Twins, plots
 from graphtide.growth.records import SCOPE_TITLES
 from graphtide.growth.traits import TRAITS
 from graphtide.measures import STATISTICS
-from graphtide.report.page import Block, Charts, Finding, Folded, Section, Text
+from graphtide.report.page import Block, Charts, Finding, Folded, Section
+from graphtide.results.blocks import Text
 from graphtide.results.text import listed, percent
 
 CHOICES = ("attachment", "Who gets chosen")

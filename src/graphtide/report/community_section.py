@@ -4,7 +4,8 @@ from concurrent.futures import Executor
 
 from graphtide.core.errors import UnsuitableError
 from graphtide.network import Network, snapshots
-from graphtide.report.page import Block, Charts, Finding, Folded, Section, Table, Text
+from graphtide.report.page import Block, Charts, Finding, Folded, Section
+from graphtide.results.blocks import Table, Text
 from graphtide.results.text import counted
 from graphtide.temporal import Communities, communities
 from graphtide.temporal.community.alluvial import alluvial

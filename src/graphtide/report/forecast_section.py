@@ -3,8 +3,9 @@
 from graphtide.growth import Forecast
 from graphtide.growth.forecasts import plots as forecast_plots
 from graphtide.growth.forecasts import wording as forecast_wording
-from graphtide.report.page import Block, Charts, Finding, Folded, Section, Table, Text
+from graphtide.report.page import Block, Charts, Finding, Folded, Section
 from graphtide.report.times import readable
+from graphtide.results.blocks import Table, Text
 from graphtide.results.text import counted, number
 
 HEADING = ("forecast", "What comes next")

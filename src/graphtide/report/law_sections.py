@@ -6,7 +6,8 @@ from graphtide.growth import GrowthFit, RoleFit, plots, wording
 from graphtide.growth.expression import parse_law
 from graphtide.growth.model import Term
 from graphtide.growth.records import SCOPE_TITLES, Contest, Parameter, Rival
-from graphtide.report.page import Block, Charts, Finding, Folded, Section, Table, Text
+from graphtide.report.page import Block, Charts, Finding, Folded, Section
+from graphtide.results.blocks import Table, Text
 from graphtide.results.text import counted, number, percent
 
 _CHOOSERS = {

@@ -1,40 +1,39 @@
 """A page as plain values, and its HTML. All text is escaped on the way out."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from graphtide.core import files
 from graphtide.core.version import __version__
+from graphtide.results import notebook
+from graphtide.results.blocks import Bullets, Plain, Text
 
-
-@dataclass(frozen=True)
-class Text:
-    text: str
-    style: str = "plain"
-    """plain, caution, small, code or heading."""
-
-
-@dataclass(frozen=True)
-class Bullets:
-    items: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    left: int = 1
-    """How many columns are flush left."""
-    marked: int | None = None
-    """The row to stress."""
+# A grid that has anything else, such as a title or a selection, needs its panels together.
+_GRID_KEYS = {"$schema", "concat", "columns", "config", "resolve", "data", "datasets"}
 
 
 @dataclass(frozen=True)
 class Charts:
     panels: Sequence[Any]
-    """Altair charts that are not yet styled."""
+    """Altair charts that are not yet styled, or finished specifications."""
     description: str
     """For a reader who cannot see them."""
+
+    @classmethod
+    def of(cls, chart: Any, description: str) -> "Charts":
+        """A finished chart. A grid is taken apart, so that its panels can wrap on a phone."""
+        spec = chart.to_dict(validate=False)
+        if "concat" not in spec or spec.get("columns") == 1 or spec.keys() - _GRID_KEYS:
+            return cls([spec], description)
+        shared = {key: spec[key] for key in ("$schema", "config", "data") if key in spec}
+        panels = [shared | panel for panel in spec["concat"]]
+        for panel in panels:
+            text = json.dumps(panel)
+            panel["datasets"] = {k: v for k, v in spec.get("datasets", {}).items() if k in text}
+        return cls(panels, description)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Folded:
     blocks: Sequence["Block"]
 
 
-Block = Text | Bullets | Table | Charts | Folded
+Block = Plain | Charts | Folded
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,47 @@ class Finding:
 class Section:
     anchor: str
     title: str
+    """Empty for a section that follows the page's own title."""
     blocks: Sequence[Block]
     findings: Sequence[Finding] = field(default=())
     """What it adds to the top of the page."""
 
 
-def render(title: str, subtitle: str, sections: Sequence[Section], footer: str) -> str:
+@dataclass(frozen=True, repr=False)
+class Page:
+    """One HTML file that needs no network."""
+
+    title: str
+    subtitle: str
+    sections: tuple[Section, ...]
+
+    def to_html(self) -> str:
+        return _render(self)
+
+    def save(self, path: str | Path) -> None:
+        """Write the page, whole or not at all."""
+        html = self.to_html()
+        with files.writing(path) as scratch:
+            scratch.write_text(html, encoding="utf-8", errors="replace")
+
+    def _findings(self) -> list[Finding]:
+        return [finding for section in self.sections for finding in section.findings]
+
+    def _footer(self) -> str:
+        return f"Made by graphtide {__version__}."
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        blocks: list[Plain] = [Text(self.title, "heading"), Text(self.subtitle)]
+        for each in self._findings():
+            blocks += [Text(f"{each.lead} {each.text}"), Bullets(each.items)]
+        hint = Text('For the whole page, with its charts: save("page.html").', "small")
+        return notebook.framed([*blocks, hint])
+
+
+def _render(page: Page) -> str:
     import altair as alt
     import jinja2
     import vl_convert
@@ -80,14 +114,16 @@ def render(title: str, subtitle: str, sections: Sequence[Section], footer: str) 
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["spec"] = lambda panel: styled(panel).to_dict(validate=False)
+    environment.filters["spec"] = lambda panel: (
+        panel if isinstance(panel, dict) else styled(panel).to_dict(validate=False)
+    )
     version = alt.SCHEMA_VERSION.removeprefix("v").rpartition(".")[0]
     known = version in vl_convert.get_vegalite_versions()
     return environment.get_template("page.html").render(
-        title=title,
-        subtitle=subtitle,
-        sections=sections,
-        findings=[finding for section in sections for finding in section.findings],
-        footer=f"Made by graphtide {__version__}. {footer}",
+        title=page.title,
+        subtitle=page.subtitle,
+        sections=page.sections,
+        findings=page._findings(),
+        footer=page._footer(),
         bundle=Markup(vl_convert.javascript_bundle(None, version if known else None)),  # type: ignore[arg-type]
     )

@@ -7,7 +7,8 @@ from graphtide.growth.history import Account
 from graphtide.measures import STATISTICS, Statistics, StatisticsOverTime
 from graphtide.measures.descriptions import formatted
 from graphtide.measures.plots import course_panels
-from graphtide.report.page import Block, Bullets, Charts, Section, Table, Text
+from graphtide.report.page import Block, Charts, Section
+from graphtide.results.blocks import Bullets, Table, Text
 from graphtide.results.text import counted, listed, percent
 
 COURSE = ("course", "The network over time")

@@ -2,8 +2,9 @@
 
 from graphtide.growth import GrowthFit, plots, wording
 from graphtide.growth.records import SCOPE_TITLES
-from graphtide.report.page import Block, Charts, Finding, Folded, Section, Table, Text
+from graphtide.report.page import Block, Charts, Finding, Folded, Section
 from graphtide.report.times import readable
+from graphtide.results.blocks import Table, Text
 from graphtide.results.text import listed
 
 HEADING = ("regimes", "When it changed")

@@ -1,6 +1,7 @@
 """The section on how nodes and links come and go."""
 
-from graphtide.report.page import Block, Charts, Finding, Section, Table, Text
+from graphtide.report.page import Block, Charts, Finding, Section
+from graphtide.results.blocks import Table, Text
 from graphtide.temporal.dynamics.plots import panels
 from graphtide.temporal.dynamics.result import Structure
 

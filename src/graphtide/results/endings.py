@@ -7,18 +7,17 @@ from graphtide.core.errors import InputError
 
 Form = Literal["result", "table", "page", "picture"]
 
-PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-_ENDINGS: dict[Form, tuple[str, ...]] = {
+ENDINGS: dict[Form, tuple[str, ...]] = {
     "result": (".json",),
     "table": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq"),
     "page": (".html", ".htm"),
-    "picture": PICTURE_ENDINGS,
+    "picture": (".png", ".svg", ".pdf"),
 }
 
 
 def form_of(path: str | Path) -> Form | None:
     name = str(path).lower()
-    return next((form for form, endings in _ENDINGS.items() if name.endswith(endings)), None)
+    return next((form for form, endings in ENDINGS.items() if name.endswith(endings)), None)
 
 
 def refuse_workbook(path: str | Path) -> None:

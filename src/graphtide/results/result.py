@@ -1,13 +1,16 @@
 """What every analysis returns."""
 
-import html
+import hashlib
 import math
+import textwrap
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from graphtide.core.errors import InputError
 from graphtide.core.version import __version__
+from graphtide.results.endings import form_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,6 +32,13 @@ class Provenance:
     version: str = __version__
 
 
+_OTHER_WRITERS = {
+    "table": "to_csv(path)",
+    "page": "graphtide.report.page_of(result).save(path)",
+    "picture": "plot().save(path)",
+}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result(ABC):
     """An immutable answer that can be printed, tabulated, drawn and saved.
@@ -42,6 +52,8 @@ class Result(ABC):
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.kind] = cls
+        # Else the dataclass would write its own, which can run to megabytes.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
 
     @abstractmethod
     def summary(self) -> str:
@@ -63,6 +75,9 @@ class Result(ABC):
         """Write versioned JSON, whole or not at all."""
         from graphtide.results import storage
 
+        if (form := form_of(path)) in _OTHER_WRITERS:
+            mend = f"Name a .json file, or for a {form} use {_OTHER_WRITERS[form]}."
+            raise InputError("save writes JSON", mend=mend, file=str(path))
         storage.save(self, self.kind, path)
 
     def to_csv(self, path: str | Path) -> None:
@@ -83,10 +98,17 @@ class Result(ABC):
     def __str__(self) -> str:
         return self.summary()
 
-    def _repr_html_(self) -> str:
-        from graphtide.results.charts import to_svg
+    def __repr__(self) -> str:
+        """One line. It ends in a digest of every field, so only equal results look the same."""
+        whole = repr([getattr(self, each.name) for each in fields(self)])
+        digest = hashlib.sha256(whole.encode()).hexdigest()[:12]
+        opening = textwrap.shorten(self.summary()[:400].partition("\n")[0], 100, placeholder=" …")
+        return f"<{type(self).__name__}: {opening} #{digest}>"
 
-        return f"<pre>{html.escape(self.summary())}</pre>{to_svg(self.plot())}"
+    def _repr_html_(self) -> str:
+        from graphtide.results import notebook
+
+        return notebook.view(self)
 
 
 def _strict(value: Any) -> Any:

@@ -1,7 +1,10 @@
 """Numbers and tables as text for a person."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -30,11 +33,33 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+class Aligned(NamedTuple):
+    """A table's text, and what it was made from."""
+
+    text: str
+    rows: list[Sequence[str]]
+    left: int
+
+
+_noted: ContextVar[list[Aligned] | None] = ContextVar("noted", default=None)
+
+
+@contextmanager
+def noting_tables() -> Iterator[list[Aligned]]:
+    """Collect each table that is made in the block, so that a page can show it as a table."""
+    tables: list[Aligned] = []
+    token = _noted.set(tables)
+    try:
+        yield tables
+    finally:
+        _noted.reset(token)
+
+
 def table(rows: Iterable[Sequence[str]], *, left: int = 1, indent: str = "") -> str:
     """Aligned columns: the first ``left`` are flush left, and the rest flush right."""
     cells = list(rows)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
+    text = "\n".join(
         indent
         + "  ".join(
             cell.ljust(width) if position < left else cell.rjust(width)
@@ -42,3 +67,6 @@ def table(rows: Iterable[Sequence[str]], *, left: int = 1, indent: str = "") -> 
         ).rstrip()
         for row in cells
     )
+    if (noted := _noted.get()) is not None:
+        noted.append(Aligned(text, cells, left))
+    return text

@@ -1,0 +1,90 @@
+"""``page_of``: the page of one result."""
+
+from dataclasses import replace
+
+from graphtide import changes, growth, temporal
+from graphtide.network import Network
+from graphtide.report.page import Block, Charts, Folded, Page, Section
+from graphtide.report.titles import title_of
+from graphtide.results import Result
+from graphtide.results.blocks import Table, Text
+from graphtide.results.layout import frame_table, summary_blocks
+
+_SUMMARY_ROWS = 60
+_TABLE_ROWS = 200
+_OPEN_ROWS = 12
+
+
+def page_of(result: Result, *, net: Network | None = None, source: str = "") -> Page:
+    """Any result as one offline page: its words, charts, main table and settings.
+
+    ``source`` names the data, under the title. With the ``net`` that was analysed, a page of
+    changes also draws the links before and after each.
+    """
+    title = title_of(result.kind)
+    summary: list[Block] = [*summary_blocks(result.summary, _SUMMARY_ROWS)]
+    if sections := _report_sections(result, net):
+        last = sections.pop()
+        sections.append(replace(last, blocks=[*last.blocks, Folded("All the figures", summary)]))
+    else:
+        if isinstance(first := summary[0], Text) and first.style == "plain":
+            summary[0] = replace(first, style="plain" if first.text.endswith(":") else "lead")
+        sections = [Section("summary", "", [*summary, Charts.of(result.plot(), title)])]
+    return Page(title, source, (*sections, _the_table(result), _how_it_was_made(result)))
+
+
+def _report_sections(result: Result, net: Network | None) -> list[Section]:
+    """The report's own sections for this result, where they tell all of it."""
+    from graphtide.report import (
+        change_section,
+        check_sections,
+        community_section,
+        forecast_section,
+        law_sections,
+        regime_section,
+        structure_section,
+    )
+
+    match result:
+        case growth.GrowthFit():
+            sections = [law_sections.the_law(result)]
+            if any(part.contest for part in result.roles):
+                sections.append(law_sections.the_rivals(result))
+            return sections + ([regime_section.the_regimes(result)] if result.regimes else [])
+        case growth.Goodness():
+            return [check_sections.who_gets_chosen(result)]
+        case growth.Twins():
+            return [check_sections.real_and_simulated(result)]
+        case growth.Forecast(backtest=None):
+            return [forecast_section.what_comes_next(result)]
+        case temporal.Structure():
+            return [structure_section.the_structure(result)]
+        case temporal.Communities(structure="clear"):
+            return [community_section.the_communities(result)]
+        case changes.Changes(method="calibrated"):
+            return [change_section.sudden_changes(net, result)]
+    return []
+
+
+def _the_table(result: Result) -> Section:
+    frame = result.to_frame()
+    table, extent = frame_table(frame, _TABLE_ROWS)
+    hint = Text("For every row and digit, run the command with -o NAME.csv.", "small")
+    blocks: list[Block] = [table, hint]
+    if frame.is_empty():
+        blocks = [Text("It has no rows.")]
+    elif frame.height > _OPEN_ROWS or len(table.header) < frame.width:
+        blocks = [Folded(f"Show {extent}", [table]), hint]
+    return Section("table", "The table", blocks)
+
+
+def _how_it_was_made(result: Result) -> Section:
+    made = result.provenance
+    rows = [
+        (name.replace("_", " "), ("no", "yes")[value] if isinstance(value, bool) else str(value))
+        for name, value in made.settings.items()
+        if value is not None
+    ]
+    rows += [("seed", str(made.seed))] * (made.seed is not None)
+    rows.append(("graphtide version", made.version))
+    return Section("settings", "How it was made", [Table((), rows, left=2)])

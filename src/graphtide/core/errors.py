@@ -1,5 +1,7 @@
 """The errors that a user can mend. Anything else that is raised is a fault in graphtide."""
 
+_LONGEST = 900
+
 
 class InputError(ValueError):
     """Bad input or usage. The message says where, why, and what to do about it."""
@@ -12,8 +14,8 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        cause = f"{place}: {self.cause}" if place else self.cause
-        return f"{cause.rstrip('.')}. {self.mend}".rstrip()
+        cause = f"{place}: {_brief(self.cause)}" if place else _brief(self.cause)
+        return f"{cause.rstrip('.')}. {_brief(self.mend)}".rstrip()
 
 
 class UnsuitableError(InputError):
@@ -28,3 +30,10 @@ class WriteError(OSError):
             f"{self.filename}: it could not be written ({self.strerror}). "
             "Free some space, or choose another place."
         )
+
+
+def _brief(text: str) -> str:
+    """Messages quote the input, which must neither flood a terminal nor send it commands."""
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 2]} ... {text[-_LONGEST // 3 :]}"
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

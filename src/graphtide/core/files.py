@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -101,6 +102,8 @@ def together() -> Iterator[None]:
         yield
         return
     token = _batch.set(batch := _Batch())
+    # This also runs at exit, for a process that is stopped while this thread is in native code.
+    clear = weakref.finalize(batch, _remove_all, batch.folders)
     try:
         yield
         for scratch, target in batch.finished:
@@ -108,5 +111,9 @@ def together() -> Iterator[None]:
                 scratch.replace(target)
     finally:
         _batch.reset(token)
-        for folder in batch.folders:
-            shutil.rmtree(folder, ignore_errors=True)
+        clear()
+
+
+def _remove_all(folders: list[Path]) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)

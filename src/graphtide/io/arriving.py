@@ -12,7 +12,7 @@ from graphtide.core.errors import InputError
 from graphtide.io import dialect, limits
 from graphtide.io.options import TableOptions
 from graphtide.io.outline import Recogniser, Row
-from graphtide.io.table import Table
+from graphtide.io.table import Table, frame_of
 
 
 def is_garbled(line: bytes) -> bool:
@@ -42,14 +42,6 @@ def table_of(
     frame = frame_of([cells for _, cells in rows], len(header))
     lines = pl.Series([number for number, _ in rows], dtype=pl.UInt32)
     return Table(name, frame, lines, tuple(header), line, separator=mark)
-
-
-def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
-    """The first ``width`` cells of each row, with null for an empty one."""
-    return pl.DataFrame(
-        pl.Series(str(place + 1), [cells[place] or None for cells in rows], dtype=pl.String)
-        for place in range(width)
-    )
 
 
 def tables_of_one_row(

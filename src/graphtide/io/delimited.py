@@ -17,7 +17,7 @@ from graphtide.io import dialect, limits
 from graphtide.io.blocks import plain_rows
 from graphtide.io.options import TableOptions
 from graphtide.io.outline import Outline, Recogniser, Row, find_outline
-from graphtide.io.table import Table
+from graphtide.io.table import Table, frame_of
 from graphtide.io.wording import Tally, quoted
 from graphtide.results.text import counted, listed
 
@@ -234,7 +234,7 @@ class _Reader:
                 numbers = pl.int_range(first, cursor.line + 1, dtype=pl.UInt32, eager=True)
                 cursor.offset = end
             if len(frame):
-                frames.append(pl.DataFrame(map(_compact, frame.iter_columns())))
+                frames.append(pl.DataFrame([_compact(column) for column in frame]))
                 lines.append(numbers)
         if not frames:
             return pl.DataFrame(), pl.Series(dtype=pl.UInt32)
@@ -265,11 +265,7 @@ class _Reader:
                 self.unusual.add("multi-line row", row.line)
             rows.append(cells)
             lines.append(row.line)
-        frame = pl.DataFrame(
-            pl.Series(str(place), cells, dtype=pl.String).replace("", None)
-            for place, cells in enumerate(zip(*rows, strict=True), 1)
-        )
-        return frame, pl.Series(lines, dtype=pl.UInt32)
+        return frame_of(rows, width), pl.Series(lines, dtype=pl.UInt32)
 
     def _ragged(self, row: Row) -> InputError:
         short = len(row.cells) < self.outline.width

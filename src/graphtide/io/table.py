@@ -1,15 +1,15 @@
 """A table as it was read: cells, the lines they came from, and what was set aside."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.io.options import Column, TableOptions
 from graphtide.io.wording import quoted, some
-
-FORMULA_START = r"'*[=+\-@]"
-"""Text that a spreadsheet would run. It is written behind an apostrophe, which reading removes."""
+from graphtide.results.tables import FORMULA_START
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,3 +113,15 @@ class Table:
 
 def first_true(mask: pl.Series) -> int | None:
     return mask.arg_true()[0] if mask.any() else None
+
+
+def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
+    """The first ``width`` cells of each row, with null for an empty one."""
+    columns = zip(*rows, strict=False) if rows else [()] * width
+    # A list, since polars takes an iterator of over 1,000 columns for batches of rows.
+    return pl.DataFrame(
+        [
+            pl.Series(str(place), cells, dtype=pl.String).replace("", None)
+            for place, cells in enumerate(islice(columns, width), 1)
+        ]
+    )

@@ -16,6 +16,7 @@ from graphtide.io.options import Column, TableKeywords
 from graphtide.io.table import Table, first_true
 from graphtide.io.tables import read_table
 from graphtide.io.times import holds_numbers, read_times
+from graphtide.io.units import without_units
 from graphtide.io.wording import quoted
 from graphtide.network import Clock
 
@@ -55,7 +56,7 @@ def read_wide(
     one of ``value_names``.
     """
     settings: TableKeywords = {"header": True, **options}
-    table = read_table(data, known=_has_key, **settings)
+    table = without_units(read_table(data, known=_has_key, **settings))
     header = table.header or tuple(map(str, range(table.width)))
     words = [vocabulary.plain(name) if name.isascii() else name for name in header]
     key = _key_column(table, words) if time is None else table.find(time, "--time")

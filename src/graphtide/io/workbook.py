@@ -32,6 +32,8 @@ def read_sheet(data: bytes, name: str, options: TableOptions, known: Recogniser)
         else:
             sheets = book.sheet_names
         texts = {sheet: _as_csv(book, sheet, options.sheet is not None) for sheet in sheets}
+    except InputError:
+        raise
     except (
         fastexcel.FastExcelError,
         zipfile.BadZipFile,
@@ -39,6 +41,8 @@ def read_sheet(data: bytes, name: str, options: TableOptions, known: Recogniser)
         EOFError,
         RuntimeError,
         OSError,
+        ValueError,
+        pl.exceptions.PanicException,
     ) as error:
         raise InputError(
             f"the workbook is cut short or damaged ({str(error).partition(chr(10))[0]})",
@@ -105,7 +109,7 @@ def _as_csv(book: Any, sheet: str, even_if_hidden: bool) -> bytes:
         return b""
     numbers = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
     columns = map(_exact_text, loaded.to_polars().iter_columns(), numbers.iter_columns())
-    return pl.DataFrame(columns).write_csv(include_header=False).encode()
+    return pl.DataFrame(list(columns)).write_csv(include_header=False).encode()
 
 
 def _exact_text(text: pl.Series, number: pl.Series) -> pl.Series:

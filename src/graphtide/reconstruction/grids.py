@@ -1,6 +1,5 @@
 """Grids from branch lists and MATPOWER case files."""
 
-import math
 import os
 import re
 from typing import Any
@@ -21,6 +20,7 @@ _BUS, _BUS_TYPE, _LOAD = 0, 1, 2
 _OUTPUT, _GENERATOR_STATUS = 1, 7
 _FROM, _TO, _REACTANCE, _TAP, _BRANCH_STATUS = 0, 1, 3, 8, 10
 _ISOLATED = 4
+_LARGEST = 1e100
 
 
 def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
@@ -50,9 +50,9 @@ def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
 def _read_case(path: Any) -> Network:
     name = os.fspath(path)
     text = re.sub(r"%.*", "", content.read_text(path, limits.MATPOWER_CASE))
-    bus, _ = _matrix(text, "bus", _LOAD, name)
-    generator, generator_lines = _matrix(text, "gen", _GENERATOR_STATUS, name)
-    branch, lines = _matrix(text, "branch", _BRANCH_STATUS, name)
+    bus, _ = _matrix(text, "bus", (_BUS, _BUS_TYPE, _LOAD), name)
+    generator, generator_lines = _matrix(text, "gen", (_BUS, _OUTPUT, _GENERATOR_STATUS), name)
+    branch, lines = _matrix(text, "branch", (_FROM, _TO, _REACTANCE, _TAP, _BRANCH_STATUS), name)
     bus = bus[np.argsort(bus[:, _BUS])]
     if not len(bus) or (np.diff(bus[:, _BUS]) == 0).any() or (bus[:, _BUS] % 1).any():
         raise InputError("mpc.bus must list each bus once, by a whole number", file=name)
@@ -69,7 +69,7 @@ def _read_case(path: Any) -> Network:
     live = (branch[:, _BRANCH_STATUS] > 0) & (bus[ends, _BUS_TYPE] != _ISOLATED).all(axis=0)
     # A tap of 0 marks a line, as opposed to a transformer.
     reactance = branch[:, _REACTANCE] * np.where(branch[:, _TAP] == 0, 1, branch[:, _TAP])
-    if (shorted := live & (reactance == 0)).any():
+    if (shorted := live & (abs(reactance) < 1 / _LARGEST)).any():
         raise InputError(
             "the branch has no reactance, so its susceptance is infinite",
             mend="Give it a small one, or merge its two buses.",
@@ -89,8 +89,9 @@ def _read_case(path: Any) -> Network:
     ).without_isolates()
 
 
-def _matrix(text: str, field: str, last: int, name: str) -> tuple[Floats, list[int]]:
-    """A matrix up to its column ``last``, and each row's line. The file's code is never run."""
+def _matrix(text: str, field: str, used: tuple[int, ...], name: str) -> tuple[Floats, list[int]]:
+    """A matrix up to the last column used, and each row's line. The file's code is never run."""
+    last = max(used)
     opening = re.search(rf"^[ \t]*\w+\.{field}[ \t]*=[ \t]*\[", text, re.MULTILINE)
     if opening is None or (close := text.find("]", opening.end())) < 0:
         raise InputError(
@@ -104,7 +105,8 @@ def _matrix(text: str, field: str, last: int, name: str) -> tuple[Floats, list[i
         for row in filter(str.strip, written.split(";")):
             try:
                 rows.append([float(cell) for cell in row.replace(",", " ").split()[: last + 1]])
-                if len(rows[-1]) <= last or any(map(math.isnan, rows[-1])):
+                # Other columns hold limits, which may be Inf.
+                if len(rows[-1]) <= last or not all(abs(rows[-1][at]) < _LARGEST for at in used):
                     raise ValueError
             except ValueError:
                 raise InputError(

@@ -9,10 +9,10 @@ import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.io import Table, TableOptions, read_numbers, read_times
-from graphtide.io.arriving import frame_of, row_of
+from graphtide.io.arriving import row_of
 from graphtide.io.blocks import plain_rows
 from graphtide.io.outline import Outline, Row
-from graphtide.io.table import first_true
+from graphtide.io.table import first_true, frame_of
 from graphtide.io.wording import quoted
 from graphtide.network import Clock
 from graphtide.results.text import counted

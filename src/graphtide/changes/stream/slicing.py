@@ -1,12 +1,12 @@
 """Rows that come roughly in order, gathered into snapshots that close in order."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from graphtide.changes import cycles
 from graphtide.changes.stream.layout import Event
 from graphtide.core import progress
+from graphtide.network.snapshots import grid_decimals
 
 LONGEST_GAP = 4 * cycles.LONGEST
 """After so many empty snapshots the monitor remembers nothing, so more need not be pushed."""
@@ -45,7 +45,7 @@ class Slicer:
         if isinstance(start, int) or not index:
             return start
         # Three steps of 0.1 must meet an event at 0.3.
-        return round(start, 14 - math.ceil(math.log10(max(abs(start), self.every))))
+        return round(start, grid_decimals(abs(start), self.every))
 
     def index_of(self, time: float) -> int:
         index = int(min(max((time - self.origin) // self.every, -(2**62)), 2**62))

@@ -2,21 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 from typing import Any
 
 import polars as pl
 
-from graphtide.core import sources
 from graphtide.core.errors import InputError
-from graphtide.core.sources import Limit, Preview
-from graphtide.failure.layers import inputs_sndlib
-from graphtide.failure.layers.inputs_sndlib import Instance
 from graphtide.failure.layers.system import Event
-from graphtide.io import Table, content, limits, read, read_numbers, read_probabilistic, read_table
+from graphtide.io import Table, read_numbers, read_table
 from graphtide.io import vocabulary as words
-from graphtide.io.graphs import files
-from graphtide.io.options import Column, TableOptions
 from graphtide.io.table import first_true
 from graphtide.io.wording import quoted
 from graphtide.network import Network, ProbabilisticNetwork
@@ -24,34 +17,6 @@ from graphtide.network import Network, ProbabilisticNetwork
 _AMOUNT = ("demand", "volume", "traffic", "demand value", "cost", "value", "weight")
 _GROUP = ("group", "srlg", "risk", "event", "name")
 _CHANCE = ("probability", "prob", "p", "chance")
-
-
-def read_topology(data: Any, *, probability: Column | None = None, **options: Any) -> Instance:
-    """SNDlib XML, an edge list with a ``probability`` column, or whatever ``read`` takes.
-
-    That column is the chance that a link is there, as ``reconstruct`` writes it.
-    """
-    if probability is not None:
-        return Instance(read_probabilistic(data, probability=probability, **options), None, {})
-    if content.is_source(data):
-        data = sources.load(data, _limit)
-        if inputs_sndlib.is_sndlib(data.data):
-            if unused := sorted(options.keys() - {"encoding", "directed"}):
-                mend = f"Leave out {unused[0].replace('_', '-')}."
-                raise InputError("SNDlib XML takes no table options", mend=mend, file=data.name)
-            encoding = "utf-8" if data.decoded else options.get("encoding")
-            return inputs_sndlib.parse(data.take(), data.name, encoding)
-        if files.is_graph_file(data.data):
-            return Instance(read(data, **options), None, {})
-    keys = {field.name for field in fields(TableOptions)} & options.keys()
-    table = read_table(data, known=_is_header, **{key: options.pop(key) for key in keys})
-    is_uncertain = _headed(table, ("probability",)) is not None
-    return Instance((read_probabilistic if is_uncertain else read)(table, **options), None, {})
-
-
-def _limit(preview: Preview) -> Limit:
-    is_sndlib = inputs_sndlib.is_sndlib(preview.head)
-    return limits.GRAPH_FILE if is_sndlib else files.edges_limit(preview)
 
 
 def read_demands(data: Any, net: Network | ProbabilisticNetwork) -> dict[tuple[str, str], float]:

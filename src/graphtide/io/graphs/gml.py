@@ -9,6 +9,8 @@ from graphtide.io.graphs.document import Document, Item, typed
 from graphtide.io.wording import quoted
 
 _TOKEN = re.compile(r'"[^"]*"?|#[^\n]*|[\[\]\n]|[^\s\[\]"]+')
+_NOT_CODE = re.compile(r'"[^"]*"?|#(?<![^\s\[\]"]#)[^\n]*')
+_QUICK_CHARACTERS = 2**20
 _KEY = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -16,6 +18,8 @@ def parse(text: str, name: str) -> Document:
     document, line, key = Document(name, "GML"), 1, None
     lists: list[tuple[str, dict[str, Any], int]] = [("", {}, 1)]
     graphs = 0
+    if len(text) > _QUICK_CHARACTERS and _is_left_open(text):
+        raise document.error("the GML is cut short", "Export it again.", text.count("\n"))
     for match in _TOKEN.finditer(text):
         token = match[0]
         if token[0] in "#\n":
@@ -50,6 +54,16 @@ def parse(text: str, name: str) -> Document:
         raise document.error(f"it holds {graphs} graphs", "Give one a file.")
     document.directed = document.values.get("directed") == 1
     return document
+
+
+def _is_left_open(text: str) -> bool:
+    """Counting brackets takes no memory, and far less time than parsing up to the cut."""
+
+    def surplus(part: str) -> int:
+        return part.count("[") - part.count("]")
+
+    found = surplus(text)
+    return found > 0 and found > sum(surplus(each[0]) for each in _NOT_CODE.finditer(text))
 
 
 def _ids(values: dict[str, Any], *keys: str) -> tuple[str | None, ...]:

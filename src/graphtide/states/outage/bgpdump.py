@@ -7,21 +7,11 @@ from functools import lru_cache
 
 from graphtide.core.errors import InputError
 from graphtide.core.sources import glimpse
-from graphtide.states.outage.updates import (
-    ANNOUNCED,
-    DUMPED,
-    ESTABLISHED,
-    LOST,
-    UNIX,
-    WITHDRAWN,
-    Row,
-    Updates,
-    framed,
-    prefix_of,
-)
+from graphtide.states.outage import updates
+from graphtide.states.outage.updates import Row, Updates, framed, prefix_of
 
 _FIRST_LINE = re.compile(r"^(?:BGP4MP|TABLE_DUMP)\w*\|", re.MULTILINE)
-_KINDS = {"A": ANNOUNCED, "W": WITHDRAWN, "B": DUMPED}
+_KINDS = {"A": updates.ANNOUNCED, "W": updates.WITHDRAWN, "B": updates.DUMPED}
 
 
 def is_bgpdump(data: bytes) -> bool:
@@ -34,7 +24,7 @@ def read_bgpdump(text: bytes, name: str) -> Updates:
     A type that ends in ``_AP`` has a path's number after the prefix. A ``STATE`` line has the old
     and the new state after the peer's AS. ``_LOCAL`` lines are what the collector itself sent.
     """
-    return Updates(framed(_rows(text, name), name), UNIX)
+    return Updates(framed(_rows(text, name), name), updates.UNIX)
 
 
 def _rows(text: bytes, name: str) -> Iterator[Row]:
@@ -60,10 +50,10 @@ def _row(fields: list[str]) -> Row | None:
     if not 0 <= time < 2**32:
         raise ValueError(time)
     if fields[2] == "STATE":
-        lost = int(fields[5]) == ESTABLISHED != int(fields[6])
-        return (time, LOST, peer, None, None, None) if lost else None
+        lost = int(fields[5]) == updates.ESTABLISHED != int(fields[6])
+        return (time, updates.LOST, peer, None, None, None) if lost else None
     kind, numbered = _KINDS[fields[2]], fields[0].endswith("_AP")
-    path = None if kind == WITHDRAWN else fields[6 + numbered]
+    path = None if kind == updates.WITHDRAWN else fields[6 + numbered]
     path_id = int(fields[6]) % 2**32 if numbered else None
     return time, kind, peer, _checked(fields[5]), path, path_id
 

@@ -15,6 +15,7 @@ from graphtide.io.cells import is_date, is_value
 from graphtide.io.numbers import is_gap, looks_numeric
 from graphtide.io.options import Column, TableKeywords
 from graphtide.io.tables import with_text
+from graphtide.io.units import without_units
 from graphtide.network import Clock
 
 MOST_CELLS = 1_000_000
@@ -104,7 +105,7 @@ def _read(data: Any, **options: Unpack[TableKeywords]) -> tuple[Table, bytes | N
     if isinstance(data, np.ndarray):
         data = pl.DataFrame(data.reshape(len(data), -1), orient="row")
     data, text = with_text(data, options.get("encoding"))
-    return read_table(data, known=_names_time, **options), text
+    return without_units(read_table(data, known=_names_time, **options)), text
 
 
 def _names_time(cells: Sequence[str]) -> bool:

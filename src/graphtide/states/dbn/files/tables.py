@@ -16,6 +16,7 @@ from graphtide.states.dbn.model import DBN, MAX_TABLE, Parent, Table
 MAX_PARENTS = 30
 MAX_NUMBERS = 2 * MAX_TABLE
 """In all of a file's tables. A default row or a noisy-MAX node spells many in few bytes."""
+_SPARE_WORDS = 100_000
 
 
 @dataclass
@@ -41,10 +42,11 @@ class Allowance:
 
 
 def numbers(text: str, count: int, where: str, line: int | None) -> Floats:
-    words = text.replace(",", " ").split()
+    words = text.replace(",", " ").split(maxsplit=count + _SPARE_WORDS)
     if len(words) != count:
+        over = "at least " * (len(words) > count + _SPARE_WORDS)
         raise InputError(
-            f"{where} has {len(words):,} numbers, and needs {count:,}",
+            f"{where} has {over}{len(words):,} numbers, and needs {count:,}",
             mend="Give one for each state, in each row.",
             line=line,
         )

@@ -1,0 +1,61 @@
+"""The table in docs/limits.md states the limits that the code holds."""
+
+import csv
+import re
+from pathlib import Path
+
+from graphtide.core.sources import Limit, size_text
+from graphtide.failure.faults.flowgraph import events, model
+from graphtide.feta import job_file
+from graphtide.growth import expression
+from graphtide.io import limits
+from graphtide.results.storage import SAVED_RESULT
+from graphtide.states.dbn.files import tables
+from graphtide.states.outage import mrt, updates
+
+PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
+LINE, DEPTH = size_text(limits.MAX_LINE_BYTES), limits.MAX_NESTING
+ROWS = {
+    "Text table": [limits.TEXT_TABLE, LINE, csv.field_size_limit(), limits.MAX_COLUMNS],
+    "Parquet": [limits.PARQUET, limits.MAX_PARQUET_CELLS],
+    "xlsx": [
+        *(limits.WORKBOOK, limits.MAX_SHEET_CELLS),
+        *(limits.MAX_SPARSE_SHEET_CELLS, limits.MAX_SHEET_SPARSITY),
+    ],
+    "GraphML": [limits.GRAPH_FILE, DEPTH, limits.MAX_COLUMNS],
+    "Open-PSA": [limits.FAULT_TREE, DEPTH],
+    "BIF": [limits.DBN_MODEL, tables.MAX_PARENTS, tables.MAX_TABLE, tables.MAX_NUMBERS],
+    "TOML flowgraph": [limits.FLOWGRAPH, model.MAX_STATES, model.MAX_INPUTS, events.MAX_HORIZON],
+    "MATPOWER": [limits.MATPOWER_CASE],
+    "MRT": [limits.MRT_ARCHIVE, size_text(mrt.MAX_RECORD_BYTES), updates.MAX_UPDATES],
+    "FETA job": [limits.FETA_JOB, job_file.MAX_DEPTH],
+    "FETA stars": [limits.FETA_STARS],
+    "Saved result": [SAVED_RESULT],
+    "Checkpoint": [limits.WATCH_CHECKPOINT],
+    "Any XML": [limits.MAX_ELEMENTS, DEPTH, LINE],
+    "Any TOML": [DEPTH],
+    "Model expression": [expression.MAX_LENGTH, expression.MAX_TERMS, expression.MAX_FACTORS],
+    "Anything packed": [
+        limits.MAX_EXPANSION,
+        size_text(limits.TEXT_TABLE.grace_bytes),
+        size_text(limits.GRAPH_FILE.grace_bytes),
+    ],
+}
+
+
+def stated(limit):
+    if isinstance(limit, Limit):
+        return size_text(limit.most_bytes)
+    return limit if isinstance(limit, str) else f"{limit:,}"
+
+
+def test_each_figure_is_that_of_the_code():
+    rows = PAGE.read_text().split("\n\n")[2].splitlines()[2:]
+    for row, (start, held) in zip(rows, ROWS.items(), strict=True):
+        assert row.startswith(f"| {start}")
+        assert re.findall(r"\d+(?:,\d+)*(?: [MG]iB)?", row) == list(map(stated, held))
+
+
+def test_no_format_is_left_out():
+    listed = [each for held in ROWS.values() for each in held]
+    assert all(each in listed for each in vars(limits).values() if isinstance(each, Limit))

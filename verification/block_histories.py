@@ -74,3 +74,19 @@ def steady(kind: str, seed: int, length: int = 84) -> Network:
     elif kind != "independent":
         options = {"persistent": {"persistence": 0.7}, "turnover": HARD}[kind]
     return generators.dynamic_blocks(block, mixing, rng=seed, **options)
+
+
+LONG_TAILS = {
+    "log-normal weights, σ = 2": lambda rng, count: rng.lognormal(0, 2, count),
+    "log-normal weights, σ = 3": lambda rng, count: rng.lognormal(0, 3, count),
+    "Pareto weights, α = 1": lambda rng, count: 1 + rng.pareto(1, count),
+    "Pareto weights, α = 0.7": lambda rng, count: 1 + rng.pareto(0.7, count),
+}
+
+
+def weighted(law: str, seed: int) -> Network:
+    """40 steady snapshots of 80 nodes. The weights follow one of ``LONG_TAILS``, or are "even"."""
+    rng, (one, other) = np.random.default_rng(seed), np.triu_indices(80, 1)
+    time, pair = np.nonzero(rng.random((40, len(one))) < np.where(one % 4 == other % 4, 0.25, 0.02))
+    weight = rng.lognormal(0, 0.5, len(pair)) if law == "even" else LONG_TAILS[law](rng, len(pair))
+    return Network.from_arrays(range(80), one[pair], other[pair], time, weight=weight)

@@ -1,23 +1,26 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 
 import graphtide as gt
+from verification.block_histories import LONG_TAILS, weighted
 
 
-def history(seed, spread, boost=1):
-    """From time 22, the links of nodes 0 to 3 are ``boost`` times as heavy."""
-    rng, (one, other) = np.random.default_rng(seed), np.triu_indices(80, 1)
-    time, pair = np.nonzero(rng.random((40, len(one))) < np.where(one % 4 == other % 4, 0.25, 0.02))
-    weight = rng.lognormal(0, spread, len(pair)) * np.where(
-        (time >= 22) & (one[pair] < 4), boost, 1
-    )
-    return gt.Network.from_arrays(range(80), one[pair], other[pair], time, weight=weight)
+@pytest.mark.parametrize("law", LONG_TAILS)
+def test_long_tailed_weights_are_seldom_a_change(law):
+    assert sum(bool(gt.changes.detect(weighted(law, seed), 1).changes) for seed in range(12)) <= 2
 
 
-def test_long_tailed_weights_are_seldom_a_change():
-    assert sum(bool(gt.changes.detect(history(seed, 2), 1).changes) for seed in range(12)) <= 2
+def test_one_huge_weight_is_no_change():
+    net = weighted("even", 0)
+    weight = np.where(np.arange(net.event_count) == net.event_count // 2, 1e12, net.weight)
+    assert not gt.changes.detect(replace(net, weight=weight), 1).changes
 
 
 def test_nodes_whose_links_only_grow_heavier_are_found():
-    (change,) = gt.changes.detect(history(0, 0.5, boost=6), 1).changes
+    net = weighted("even", 0)
+    weight = net.weight * np.where((net.time >= 22) & (net.source < 4), 6, 1)
+    (change,) = gt.changes.detect(replace(net, weight=weight), 1).changes
     assert change.time == 22
     assert set(change.nodes[:4]) == {"0", "1", "2", "3"}

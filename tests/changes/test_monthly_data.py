@@ -59,3 +59,39 @@ def test_finer_data_keeps_windows_of_one_length(tmp_path):
 def test_a_chosen_width_holds_whole_months_of_monthly_data(tmp_path):
     windows = snapshots(history(tmp_path, map(stamp, range(90))))
     assert windows.times == tuple(map(stamp, range(0, 90, 3)))
+
+
+def weekly(week):
+    return str(np.datetime64("2001-01-01") + 7 * week)
+
+
+@pytest.mark.parametrize(
+    ("stamps", "every", "even"),
+    [
+        ([stamp(at) for at in range(72)], "30d", "1mo"),
+        ([stamp(at, "unix") for at in range(72)], "4w", "1mo"),
+        ([stamp(at) for at in range(72)], "90d", "3mo"),
+        ([stamp(3 * at) for at in range(72)], "7mo", "6mo"),
+        ([stamp(12 * at) for at in range(48)], "365d", "12mo"),
+        ([weekly(at) for at in range(96)], "1mo", "4w"),
+        (range(72), 2.1, 2),
+        ([at / 10 for at in range(72)], 0.095, 0.1),
+    ],
+)
+def test_snapshots_hold_equal_numbers_of_coarse_times(tmp_path, stamps, every, even):
+    net = history(tmp_path, stamps, switch_at=24)
+    found, asked = gt.changes.detect(net, every), gt.changes.detect(net, even)
+    assert [change.time for change in found.changes] == [stamps[24]]
+    assert found.changes == asked.changes
+    assert found.provenance.settings["every"] == str(even)
+    assert found.notes[0].startswith(f"Snapshots last {even},")
+    assert found.notes[1:] == asked.notes
+
+
+@pytest.mark.parametrize(
+    ("stamps", "every"),
+    [([stamp(at) for at in range(20)], "1w"), (np.cumsum(np.arange(20) % 3 + 2), 5)],
+)
+def test_a_length_stays_if_it_is_short_or_the_times_lie_on_no_grid(tmp_path, stamps, every):
+    found = gt.changes.detect(history(tmp_path, stamps), every)
+    assert found.provenance.settings["every"] == str(every)

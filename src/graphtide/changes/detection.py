@@ -32,9 +32,10 @@ def detect(
 ) -> Changes:
     """When the network's volume, hubs or communities changed, and which nodes were involved.
 
-    The history is cut into snapshots ``every`` so long. If nothing changes, the chance of any
-    finding at all is at most ``level``. Links that persist, nodes that come and go, slow drift and
-    a cycle of ``period`` snapshots (by default, any that is seen three times) are not changes.
+    The history is cut into snapshots ``every`` so long or, if its times lie on a coarse grid, of
+    the nearest whole number of grid steps. If nothing changes, the chance of any finding at all is
+    at most ``level``. Links that persist, nodes that come and go, slow drift and a cycle of
+    ``period`` snapshots (by default, any that is seen three times) are not changes.
 
     The embedding follows the idea of C.-H. Lin, "Network Change Detection Based on Random Walk in
     Latent Space", 2021. That paper's own ``method`` is "latent-walk", and Laplacian anomaly
@@ -47,6 +48,8 @@ def detect(
         raise InputError(f"the level {level} is out of range", mend="Try 0.05.")
     cycles.check_period(period)
     windows = widths.chosen(net, start) if every is None else snapshots(net, every, start=start)
+    if even := widths.evened(windows):
+        every, windows = even, snapshots(net, even, start=start)
     if len(windows) > MAX_SNAPSHOTS:
         raise InputError(
             f"that makes {len(windows):,} snapshots, and the limit is {MAX_SNAPSHOTS:,}",
@@ -65,6 +68,9 @@ def detect(
         if "dimensions" in settings:
             settings["dimensions"] = ",".join(map(str, settings["dimensions"]))
         found = running.find(windows, frames, detector, executor)
+    if even:
+        note = f"Snapshots last {even}, so that each holds the same number of the data's times."
+        found["notes"] = (note, *found["notes"])
     return Changes(
         method=detector if isinstance(detector, str) else detector.name,
         times=windows.times,

@@ -8,6 +8,7 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
 
 NODE_BITS = 31
+_OUTLIERS = 4
 
 
 class Frame(NamedTuple):
@@ -27,8 +28,24 @@ class Frame(NamedTuple):
         return split(self.pairs)
 
     @property
+    def tempered(self) -> Floats:
+        """The weights as they count, so that the heaviest of a long-tailed law is no change.
+
+        They are square roots, which grow only as a logarithm above twice their mean. The four
+        heaviest count for no more than that knee or the fifth, whichever is larger.
+        """
+        roots = np.sqrt(self.weights)
+        if not len(roots) or roots.max() <= 2 * roots.min():
+            return roots
+        rank = -1 - min(_OUTLIERS, len(roots) // 2)
+        top = np.partition(roots, rank)[rank]
+        knee = 2 * np.minimum(roots, top).mean()
+        roots = np.minimum(roots, max(top, knee))
+        return np.asarray(np.minimum(roots, knee) + knee * np.log(np.maximum(roots / knee, 1)))
+
+    @property
     def volume(self) -> float:
-        return float(np.sqrt(self.weights).sum())
+        return float(self.tempered.sum())
 
 
 def split(pairs: Ints) -> tuple[Ints, Ints]:

@@ -39,7 +39,7 @@ def describe(frames: Sequence[Frame]) -> Window:
     union, place = np.unique(np.concatenate([f.pairs for f in frames]), return_inverse=True)
     nodes, ends = _compact(union)
     places = np.split(place, np.cumsum([len(frame.pairs) for frame in frames])[:-1])
-    weights = [_tempered(frame.weights) for frame in frames]
+    weights = [frame.tempered for frame in frames]
     unit = np.mean([weight.mean() for weight in weights])
     weights = [weight / unit for weight in weights]
     graphs = [
@@ -87,16 +87,6 @@ def describe(frames: Sequence[Frame]) -> Window:
     return Window(
         nodes, present, np.log(scales), views, shares, _grains(damping, directions, usual)
     )
-
-
-def _tempered(weights: Floats) -> Floats:
-    """Square roots, which grow only as a logarithm above twice their mean.
-
-    Otherwise the heaviest link of a long-tailed law passes for a change.
-    """
-    roots = np.sqrt(weights)
-    knee = 2 * roots.mean()
-    return np.asarray(np.minimum(roots, knee) + knee * np.log(np.maximum(roots / knee, 1)))
 
 
 def _grains(damping: Floats, directions: Floats, usual: Floats) -> dict[View, float]:

@@ -4,11 +4,18 @@ from datetime import date
 
 import numpy as np
 
-from graphtide.network import Moment, Network, Snapshots, snapshots
+from graphtide.core.arrays import Times
+from graphtide.network import Clock, Moment, Network, Snapshots, snapshots
+from graphtide.network.clock import Duration
+from graphtide.network.snapshots import months_of
 
 _COUNTS = (120, 80, 50, 30, 20)
 _ENOUGH_DEGREE = 2.0
 _LOOKED_AT = 15
+_FINE = 100
+"""Stamps a snapshot, above which one more or less is lost in the noise."""
+_ROUNDING = 1e-6
+_UNITS = (("w", 604_800), ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 def chosen(net: Network, start: Moment | date | None) -> Snapshots:
@@ -20,6 +27,50 @@ def chosen(net: Network, start: Moment | date | None) -> Snapshots:
         if np.median([_mean_degree(snapshot) for snapshot in sample]) >= _ENOUGH_DEGREE:
             break
     return windows
+
+
+def evened(windows: Snapshots) -> Duration | None:
+    """The nearest length that gives each snapshot as many time stamps, if theirs does not.
+
+    On monthly data, 30 days hold none, one or two of them, and each would pass for a change.
+    """
+    clock, time = windows.network.clock, windows.network.time
+    stamps = time[np.append(True, time[1:] != time[:-1])]
+    if windows.every is None or len(stamps) < 3:
+        return None
+    has_dates = clock.is_calendar or bool(clock.unix_per_second)
+    if not windows.months and (gap := _regular_gap(stamps)):
+        held = windows.every / gap
+        return None if _is_even(held) else _written(clock, max(round(held), 1) * gap)
+    if has_dates and (gap := _regular_gap(months_of(clock, stamps))):
+        held = (windows.months or 12 * windows.every / clock.duration("365.25d")) / gap
+        if held > 0.5 and not (windows.months and _is_even(held)):
+            return f"{round(held) * gap}mo"
+    return None
+
+
+def _is_even(held: float) -> bool:
+    """Under half a stamp a snapshot, empty ones are too common to be taken for a silence."""
+    return not 0.5 < held < _FINE or abs(held - round(held)) < _ROUNDING
+
+
+def _regular_gap(stamps: Times) -> float:
+    """The step of the grid that the stamps lie on and mostly fill, or 0 if there is none."""
+    gaps = np.diff(stamps)
+    if not (least := gaps.min().item()):
+        return 0
+    steps = np.round(gaps / least)
+    if np.median(steps) > 1 or np.abs(gaps / least - steps).max() > _ROUNDING:
+        return 0
+    return least if isinstance(least, int) else float(f"{gaps.sum() / steps.sum():.12g}")
+
+
+def _written(clock: Clock, length: float) -> Duration:
+    if not (clock.is_calendar or clock.unix_per_second):
+        return length if isinstance(length, int) else float(f"{length:.12g}")
+    seconds = length / clock.duration("1s")
+    unit, size = next((each for each in _UNITS if seconds % each[1] == 0), _UNITS[-1])
+    return f"{seconds / size:.12g}{unit}"
 
 
 def _mean_degree(snapshot: Network) -> float:

@@ -11,6 +11,7 @@ from graphtide.changes.evidence import Evidence, Finding
 from graphtide.changes.frames import Frame
 from graphtide.core.arrays import Ints
 from graphtide.core.executors import parallel_map
+from graphtide.numerics.blas import one_thread
 
 _SIDE = 14
 _SHORT_SIDE = 4
@@ -103,5 +104,6 @@ class Scan:
         )
 
 
+@one_thread()
 def _evidence(job: tuple[Sequence[Frame], Ints]) -> Evidence:
     return Evidence(*job)

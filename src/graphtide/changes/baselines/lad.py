@@ -14,6 +14,7 @@ from graphtide.changes.baselines.scoring import Alarm, Scored, level_and_spread
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.executors import parallel_map
+from graphtide.numerics.blas import one_thread
 
 MAX_PARTIAL_VALUES = 100
 MAX_WHOLE_NODES = 3_000
@@ -55,6 +56,7 @@ def score(graphs: Sequence[Graph], method: Lad, executor: Executor | None) -> Sc
     )
 
 
+@one_thread()
 def signature(graph: Graph, count: int) -> Floats:
     """The Laplacian's largest eigenvalues, descending, padded with zeros and of length 1."""
     size = len(graph.nodes)

@@ -15,6 +15,7 @@ from graphtide.core import progress
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.executors import parallel_map
+from graphtide.numerics.blas import one_thread
 
 MAX_NODES = 3_000
 """With links in one snapshot, because the recovered weights are dense."""
@@ -48,6 +49,7 @@ def score(graphs: Sequence[Graph], method: LatentWalk, executor: Executor | None
     return _scan(logs, nodes, method, window)
 
 
+@one_thread()
 def stationary_vectors(graph: Graph, method: LatentWalk) -> Floats:
     """A row for each of the method's dimensions."""
     embed = embedding.spectral if method.embedding == "spectral" else embedding.random_walk

@@ -24,6 +24,7 @@ from graphtide.measures.power_laws.estimation import (
 from graphtide.measures.power_laws.result import PowerLaw, TailPoint
 from graphtide.measures.power_laws.samples import Degree, check_cutoff, checked_counts, link_ends
 from graphtide.network import Network
+from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance
 
 MAX_REPLICATES = 100_000
@@ -120,6 +121,7 @@ def _sound_estimate(tally: Tally, cutoff: int | None) -> Estimate:
     return fit
 
 
+@one_thread()
 def _replicates(
     tally: Tally, fit: Estimate, cutoff: int | None, randoms: list[np.random.Generator]
 ) -> Floats:

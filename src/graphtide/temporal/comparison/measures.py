@@ -6,6 +6,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.numerics.adjacency import degrees, oriented
+from graphtide.numerics.blas import one_thread
 from graphtide.numerics.spectra import laplacian_top
 from graphtide.numerics.triangles import triangles_at_nodes
 from graphtide.temporal.simple_graphs import SimpleGraph
@@ -26,6 +27,7 @@ class Profile(NamedTuple):
     vectors: dict[str, Floats]
 
 
+@one_thread()
 def profile(graph: SimpleGraph, *, measures: tuple[str, ...], eigenvalues: int) -> Profile:
     parts, sizes, vectors = np.empty(0, np.int64), np.empty(0), {}
     if "edit" in measures or "mcs" in measures:

@@ -1,11 +1,12 @@
 """The search for the best set of extra contacts."""
 
-import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ EXCHANGE_ROUNDS = 2
 # Scores are in units of the whole span. Digits past these are rounding, and must break no tie.
 _DIGITS = 11
 _NODES_WORTH_THREADS = 64
+_score_of = itemgetter(0)
 
 Score = tuple[float, ...]
 
@@ -91,28 +93,42 @@ class Search:
         rows = joined_rows(distance, np.full((1, nodes), np.inf)).repeat(nodes + 1, axis=0)
         return self._best(rows, np.zeros((nodes, nodes), np.bool_), self.pairs[:1])[0]
 
-    def best_addition(self, extras: Sequence[Extra]) -> tuple[Score, Extra]:
+    @property
+    def _is_serial(self) -> bool:
+        return self.executor is None and self.line.net.node_count < _NODES_WORTH_THREADS
+
+    def _at_each_tick(self, extras: Sequence[Extra]) -> Callable[[int], tuple[Score, Extra]]:
         line = with_extras(self.line, extras)
-        work = partial(replace(self, executor=None)._best_at, line, all_earliest_arrivals(line))
-        if line.net.node_count < _NODES_WORTH_THREADS:
-            return min(map(work, self.ticks), key=lambda found: found[0])
-        return min(parallel_map(work, self.ticks, executor=self.executor), key=lambda f: f[0])
+        return partial(replace(self, executor=None)._best_at, line, all_earliest_arrivals(line))
+
+    def best_addition(self, extras: Sequence[Extra]) -> tuple[Score, Extra]:
+        work = self._at_each_tick(extras)
+        if self._is_serial:
+            return min(map(work, self.ticks), key=_score_of)
+        return min(parallel_map(work, self.ticks, executor=self.executor), key=_score_of)
+
+    def _best_completion(self, others: Sequence[Extra]) -> tuple[Score, list[Extra]]:
+        score, extra = min(map(self._at_each_tick(others), self.ticks), key=_score_of)
+        return score, [*others, extra]
 
     def exhaustive_steps(self, budget: int) -> int:
-        """The calls of ``best_addition`` that ``exhaustive`` makes."""
+        """The sets to which ``exhaustive`` finds the best addition."""
         return sum(math.comb(len(self.pairs) * len(self.ticks), size) for size in range(budget))
 
     def exhaustive(self, budget: int) -> list[Extra]:
         candidates = [Extra(tick, *pair) for tick in self.ticks for pair in self.pairs.tolist()]
-        best, chosen = self.score([]), []
-        with progress.task("Trying every set", self.exhaustive_steps(budget)) as advance:
-            for size in range(budget):
-                for others in itertools.combinations(candidates, size):
-                    score, extra = self.best_addition(others)
-                    if score < best:
-                        best, chosen = score, [*others, extra]
-                    advance()
-        return chosen
+        score, extra = self.best_addition([])
+        best = min((self.score([]), []), (score, [extra]), key=_score_of)
+        sets = (each for size in range(1, budget) for each in combinations(candidates, size))
+        work, title = replace(self, executor=None)._best_completion, "Trying every set"
+        if not self._is_serial:
+            found = parallel_map(work, sets, executor=self.executor, title=title)
+            return min([best, *found], key=_score_of)[1]
+        with progress.task(title, self.exhaustive_steps(budget) - 1) as advance:
+            for others in sets:
+                best = min(best, work(others), key=_score_of)
+                advance()
+        return best[1]
 
     def greedy(self, budget: int) -> list[Extra]:
         """Add the best contact in turn, then try exchanging each for the best that is left."""

@@ -1,8 +1,9 @@
 """Is a measure more than chance would give?"""
 
 import math
+import pickle
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -14,6 +15,7 @@ from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.network import Network
+from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance, Result
 from graphtide.results.text import counted, listed, number
 from graphtide.temporal.nulls.models import NULL_MODELS, SWEEPS, null_model, shuffle
@@ -104,6 +106,7 @@ class ChanceTest(Result):
         return charts.styled(layers.properties(width=440, height=220, title=title))
 
 
+@one_thread()
 def _value(measure: Callable[[Network], float], net: Network) -> float:
     value = measure(net)
     try:
@@ -112,6 +115,16 @@ def _value(measure: Callable[[Network], float], net: Network) -> float:
         raise InputError(
             f"the measure returned a {type(value).__name__}",
             mend="Return one number, as in lambda net: gt.measures.stats(net).clustering.",
+        ) from None
+
+
+def _check_sendable(measure: Callable[[Network], float]) -> None:
+    try:
+        pickle.dumps(measure)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"the measure cannot be sent to another process: {error}",
+            mend="Define it with def at the top of a module, or use threads or a Dask cluster.",
         ) from None
 
 
@@ -153,6 +166,8 @@ def beyond_chance(
         name, (measure, fitting) = measure, named_measure(measure)
     else:
         name, fitting = getattr(measure, "__name__", "<").partition("<")[0], "pair-counts"
+    if isinstance(executor, ProcessPoolExecutor):
+        _check_sendable(measure)
     keep = fitting if keep is None else keep
     null_model(keep)
     if alternative not in _ALTERNATIVES:

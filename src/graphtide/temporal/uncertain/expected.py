@@ -28,6 +28,9 @@ class Expectation:
     """Of the mean, from sampling. It is 0 where every world was counted."""
     spread: float
     """The standard deviation between possible networks."""
+    least: float | None = None
+    most: float | None = None
+    """With ``least``: the range over the networks that were counted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,21 +61,38 @@ class ExpectedStatistics(Result):
         return pl.DataFrame([asdict(each) for each in self.statistics])
 
     def plot(self) -> "Chart":
-        """Each expected value, with a standard deviation between networks to either side."""
+        """Each expected value, within the range and the usual spread of the possible networks."""
         import altair as alt
 
         from graphtide.results import charts
 
         panels = []
         for each in self.statistics:
-            ends = {"low": each.mean - each.spread, "high": each.mean + each.spread}
-            base = alt.Chart(charts.rows([asdict(each) | ends]), width=220, height=24)
-            x = alt.X("low:Q", title=None).scale(zero=False, padding=12).axis(tickCount=4)
-            layers = base.mark_rule(color=charts.MODELLED, strokeWidth=3).encode(x, x2="high:Q")
-            layers += base.mark_circle(color=charts.OBSERVED, size=60, opacity=1).encode(x="mean:Q")
-            if not np.isnan(each.mean):
-                panels.append(layers.properties(title=STATISTICS[each.statistic].title))
-        return charts.grid(panels)
+            if np.isnan(each.mean):
+                continue
+            base = alt.Chart(charts.rows([_marks(each)]), width=220, height=24)
+            x = alt.X("least:Q", title=None).scale(zero=False, nice=False, padding=12)
+            line = base.mark_rule(color=charts.MODELLED).encode(x.axis(tickCount=4), x2="most:Q")
+            bar = base.mark_rule(color=charts.MODELLED, strokeWidth=6).encode(
+                x="low:Q", x2="high:Q"
+            )
+            dot = base.mark_circle(color=charts.OBSERVED, size=90, opacity=1).encode(x="mean:Q")
+            panels.append((line + bar + dot).properties(title=STATISTICS[each.statistic].title))
+        basis = "all" if self.is_exact else "a sample of"
+        title = charts.heading(
+            f"Statistics over {basis} {self.worlds:,} possible networks",
+            "The dot is the mean, and the thin line runs from the least to the most. "
+            "The bar is one standard deviation to either side, as far as that line goes.",
+            width=90,
+        )
+        return charts.grid(panels).properties(title=title)
+
+
+def _marks(figure: Expectation) -> dict[str, float]:
+    """The mean less a standard deviation can lie where no network does, as below no links."""
+    least, most = (figure.mean if end is None else end for end in (figure.least, figure.most))
+    low, mean, high = np.clip(figure.mean + figure.spread * np.array([-1, 0, 1]), least, most)
+    return {"least": least, "low": low, "mean": mean, "high": high, "most": most}
 
 
 def expected_stats(
@@ -90,13 +110,8 @@ def expected_stats(
     """
     seed = seed_of(rng)
     found = average(net, partial(_statistics, net), samples, seed, executor)
-    columns = zip(
-        STATISTICS,
-        found.mean.tolist(),
-        found.std_error.tolist(),
-        found.spread.tolist(),
-        strict=True,
-    )
+    figures = found.mean, found.std_error, found.spread, found.least, found.most
+    columns = zip(STATISTICS, *(column.tolist() for column in figures), strict=True)
     return ExpectedStatistics(
         statistics=tuple(Expectation(*row) for row in columns),
         worlds=found.worlds,

@@ -258,16 +258,18 @@ def learn(
     for form, name in outputs.files:
         if form is None:
             files.check_model_name(name)
-    settings = given(restarts=restarts, most=most, most_parents=most_parents, rng=rng)
+    settings = given(
+        restarts=restarts, most=most, most_parents=most_parents, rng=rng, executor=executor
+    )
     if not has_model:
         seen, variables = files.read_variables(inputs[0], **given(**options))
         result = learning.learn_structure(seen, variables, **settings)
     else:
         network, seen = _read(inputs[0], inputs[1], options)
         if states is None:
-            result = learning.learn(seen, network, **settings, executor=executor)
+            result = learning.learn(seen, network, **settings)
         else:
-            result = learning.learn_states(seen, network, states, **settings, executor=executor)
+            result = learning.learn_states(seen, network, states, **settings)
     outputs.deliver(result, otherwise=lambda name: files.write_model(result.model, name))
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import click
 
@@ -52,6 +52,15 @@ def show_json(values: Mapping[str, Any]) -> None:
     click.echo(json.dumps(values, allow_nan=False))
 
 
+class _Ways(TypedDict, total=False):
+    net: "Network"
+    """The network that was analysed, with which a page can show more."""
+    table: Callable[[str], None] | None
+    """Writes a table other than the result's main one."""
+    otherwise: Callable[[str], None]
+    """Writes a file whose name tells no form, which is else a table."""
+
+
 @dataclass(frozen=True)
 class Outputs:
     """Where the user wants a command's result."""
@@ -62,29 +71,13 @@ class Outputs:
     source: str
     """The names of the files that were read, for the top of a page."""
 
-    def deliver(
-        self,
-        result: "Result",
-        *,
-        net: "Network | None" = None,
-        table: Callable[[str], None] | None = None,
-        otherwise: Callable[[str], None] | None = None,
-    ) -> None:
-        """Write each file, and then print. The arguments are those of ``write``."""
-        self.write(result, net=net, table=table, otherwise=otherwise)
+    def deliver(self, result: "Result", **ways: Unpack[_Ways]) -> None:
+        """Write the files, and then print."""
+        self.write(result, **ways)
         show(result, self.as_json)
 
-    def write(
-        self,
-        result: "Result",
-        *,
-        net: "Network | None" = None,
-        table: Callable[[str], None] | None = None,
-        otherwise: Callable[[str], None] | None = None,
-    ) -> None:
-        """``table`` writes a table other than the result's main one, and ``otherwise`` a file whose
-        name tells no form, which is else a table. A page can show more if it has the ``net``.
-        """
+    def write(self, result: "Result", **ways: Unpack[_Ways]) -> None:
+        """Write every file, or none."""
 
         def draw(path: str) -> None:
             from graphtide.results.charts import save_picture
@@ -95,13 +88,13 @@ class Outputs:
             from graphtide.report import page_of
 
             with progress.task("Writing the page"):
-                page_of(result, net=net, source=self.source).save(path)
+                page_of(result, net=ways.get("net"), source=self.source).save(path)
 
-        table = table or result.to_csv
+        table = ways.get("table") or result.to_csv
         writers: dict[Form | None, Callable[[str], None]] = {
             "result": result.save,
             "table": table,
-            None: otherwise or table,
+            None: ways.get("otherwise", table),
             "picture": draw,
             "page": lay_out,
         }

@@ -77,13 +77,12 @@ def check_files(ctx: click.Context) -> None:
     if not outputs:
         return
     inputs = [file for _, kind, path in named(ctx, Input) for file in kind.files(path)]
-    for place, (flag, kind, path) in enumerate(outputs):
+    for place, (flag, _, path) in enumerate(outputs):
         check_output(path)
         if any(_same_file(path, source) for source in inputs):
             raise InputError(
                 "the output would replace an input", mend="Choose another name.", file=path
             )
-        kind.check_name(flag, path)
         for other_flag, _, other in outputs[:place]:
             if _same_file(path, other):
                 raise InputError(
@@ -91,6 +90,8 @@ def check_files(ctx: click.Context) -> None:
                     mend="Give each output its own file.",
                     file=path,
                 )
+    for flag, kind, path in outputs:
+        kind.check_name(flag, path)
 
 
 def _same_file(first: str, second: str) -> bool:

@@ -1,6 +1,7 @@
 """``page_of``: the page of one result."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from graphtide import changes, growth, temporal
 from graphtide.network import Network
@@ -12,7 +13,7 @@ from graphtide.results.layout import frame_table, summary_blocks
 
 _SUMMARY_ROWS = 60
 _TABLE_ROWS = 200
-_OPEN_ROWS = 12
+_LEADING_ROWS = 12
 
 
 def page_of(result: Result, *, net: Network | None = None, source: str = "") -> Page:
@@ -27,10 +28,19 @@ def page_of(result: Result, *, net: Network | None = None, source: str = "") -> 
         last = sections.pop()
         sections.append(replace(last, blocks=[*last.blocks, Folded("All the figures", summary)]))
     else:
-        if isinstance(first := summary[0], Text) and first.style == "plain":
-            summary[0] = replace(first, style="plain" if first.text.endswith(":") else "lead")
-        sections = [Section("summary", "", [*summary, Charts.of(result.plot(), title)])]
+        sections = [_opening(summary, Charts.of(result.plot(), title))]
     return Page(title, source, (*sections, _the_table(result), _how_it_was_made(result)))
+
+
+def _opening(summary: list[Block], charts: Charts) -> Section:
+    """The summary's first lines stand out, and the chart comes before its detail."""
+    texts = takewhile(lambda block: isinstance(block, Text) and block.style == "plain", summary)
+    lines = [text.text for text in texts if isinstance(text, Text)]
+    lead: list[Block] = [Text("\n".join(lines), "lead")] if lines else []
+    rest = summary[len(lines) :]
+    if not lines and isinstance(rest[0], Table) and len(rest[0].rows) <= _LEADING_ROWS:
+        lead.append(rest.pop(0))
+    return Section("summary", "", [*lead, charts, *rest])
 
 
 def _report_sections(result: Result, net: Network | None) -> list[Section]:
@@ -70,12 +80,8 @@ def _the_table(result: Result) -> Section:
     frame = result.to_frame()
     table, extent = frame_table(frame, _TABLE_ROWS)
     hint = Text("For every row and digit, run the command with -o NAME.csv.", "small")
-    blocks: list[Block] = [table, hint]
-    if frame.is_empty():
-        blocks = [Text("It has no rows.")]
-    elif frame.height > _OPEN_ROWS or len(table.header) < frame.width:
-        blocks = [Folded(f"Show {extent}", [table]), hint]
-    return Section("table", "The table", blocks)
+    blocks: list[Block] = [Folded(f"Show {extent}", [table]), hint]
+    return Section("table", "The table", [Text("It has no rows.")] if frame.is_empty() else blocks)
 
 
 def _how_it_was_made(result: Result) -> Section:

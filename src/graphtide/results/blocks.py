@@ -11,7 +11,7 @@ _TAGS = {"heading": "h3", "code": "pre"}
 class Text:
     text: str
     style: str = "plain"
-    """plain, lead, caution, small, code or heading."""
+    """plain, lead, caption, caution, small, code or heading."""
 
     def to_html(self) -> str:
         tag = _TAGS.get(self.style, "p")

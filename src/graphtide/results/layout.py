@@ -5,8 +5,8 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import TYPE_CHECKING
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, TypeGuard
 
 from graphtide.results.blocks import Bullets, Plain, Table, Text
 from graphtide.results.text import Aligned, counted, noting_tables
@@ -30,9 +30,22 @@ def summary_blocks(summarise: Callable[[], str], most_rows: int) -> list[Plain]:
     for piece in _pieces(f"\n{summary}\n", tables):
         found = _prose(piece) if isinstance(piece, str) else [_table(piece)]
         blocks += [part for block in found for part in _bounded(block, most_rows)]
+    for place, (block, after) in enumerate(pairwise(blocks)):
+        if _is_caption(block, after, is_first=place == 0):
+            blocks[place] = replace(block, style="caption")
     if len(blocks) > _MOST_BLOCKS:
         blocks[_MOST_BLOCKS:] = [Text("The summary goes on.", "small")]
     return blocks
+
+
+def _is_caption(block: Plain, after: Plain, *, is_first: bool) -> TypeGuard[Text]:
+    """A line that is no sentence, over a table or a list. The first line is the headline."""
+    if not isinstance(block, Text) or block.style != "plain":
+        return False
+    if isinstance(after, Text) and after.style != "code":
+        return False
+    is_phrase = block.text[0].isupper() and not block.text.endswith(".")
+    return block.text.endswith(":") or (is_phrase and not is_first)
 
 
 def _pieces(text: str, tables: Sequence[Aligned]) -> list[str | Aligned]:
@@ -57,11 +70,21 @@ def _prose(text: str) -> Iterator[Plain]:
     for shape, run in groupby(text.split("\n"), _shape):
         lines = list(run)
         if shape == "aligned":
-            yield Text(textwrap.dedent("\n".join(lines)), "code")
+            yield _aligned(lines)
         elif shape == "indented" and len(lines) > 1:
             yield Bullets([line.strip().removeprefix("- ") for line in lines])
         elif shape != "blank":
             yield from (Text(line.strip()) for line in lines)
+
+
+def _aligned(lines: list[str]) -> Plain:
+    """Lines that were spaced by hand: a table if they split evenly, or else as they are."""
+    rows: list[Sequence[str]] = [re.split(r" {2,}", line.strip()) for line in lines]
+    width = len(rows[0])
+    if width > 1 and all(len(row) == width for row in rows):
+        # Two columns are mostly names and values, whose first row is no header.
+        return _table(Aligned("", rows, width)) if width > 2 else Table((), rows, width)
+    return Text(textwrap.dedent("\n".join(lines)), "code")
 
 
 def _shape(line: str) -> str:

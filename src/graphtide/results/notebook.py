@@ -21,6 +21,7 @@ _LARGEST_SVG = 300_000
 _STYLE = """
 .graphtide { max-width: 60em; overflow-wrap: anywhere; }
 div.graphtide p, div.graphtide ul { margin: .35em 0; }
+div.graphtide .caption { margin-top: 1em; font-weight: bold; }
 div.graphtide .small { font-size: .85em; opacity: .75; }
 div.graphtide .scroll, div.graphtide pre { overflow-x: auto; white-space: pre; }
 div.graphtide .scroll table { margin: .5em 0; border-collapse: collapse; table-layout: auto; }

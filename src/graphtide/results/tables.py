@@ -40,7 +40,7 @@ def write_table(frame: pl.DataFrame, path: str | Path) -> None:
         header = _as_cells(pl.Series(frame.columns, dtype=pl.String))
         stream.write(f"{separator.join(header)}\n".encode())
         for part in frame.iter_slices(_ROWS_AT_ONCE):
-            text = pl.DataFrame(map(_as_cells, part.iter_columns())).write_csv(
+            text = pl.DataFrame([_as_cells(column) for column in part]).write_csv(
                 include_header=False, separator=separator, quote_style="never"
             )
             stream.write(text.encode())

@@ -1,0 +1,73 @@
+import csv
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import graphtide as gt
+from graphtide.results import text
+from graphtide.results.blocks import Bullets, Table, Text
+from graphtide.results.layout import frame_table, summary_blocks
+from graphtide.results.tables import write_table
+
+STATISTICS = Path(__file__).parent / "saved" / "v1-statistics.json"
+
+
+def test_a_summary_becomes_prose_tables_and_lists():
+    def summary():
+        table = text.table([("Node", "Gain"), ("New  York", "1.5")], indent="  ")
+        return f"Two hubs.\n\nRising\n{table}\n  first thing\n  second thing\nnodes  3\nlinks  2"
+
+    assert summary_blocks(summary, 10) == [
+        Text("Two hubs."),
+        Text("Rising", "caption"),
+        Table(["Node", "Gain"], [["New  York", "1.5"]]),
+        Bullets(["first thing", "second thing"]),
+        Table([], [["nodes", "3"], ["links", "2"]], left=2),
+    ]
+
+
+@given(st.lists(st.tuples(st.text(min_size=1).map("n{}".format), st.just("1")), min_size=1))
+def test_any_names_keep_their_cells(rows):
+    blocks = summary_blocks(lambda: f"Found.\n{text.table([('Node', 'N'), *rows])}\nDone.", 1000)
+    assert blocks == [Text("Found."), Table(["Node", "N"], [*map(list, rows)]), Text("Done.")]
+
+
+def test_long_summaries_and_wide_tables_are_cut_and_say_so():
+    table, more = summary_blocks(lambda: text.table([("a", "1")] * 5000), 20)
+    assert (len(table.rows), more.text) == (20, "And 4,980 more.")
+    assert len(summary_blocks(lambda: "A line.\n" * 5000, 20)) < 200
+    table, extent = frame_table(pl.DataFrame({f"c{i}": ["x" * 9999] * 3 for i in range(99)}), 2)
+    assert extent == "the first 2 of 3 rows, and the first 24 of 99 columns"
+    assert len(table.to_html()) < 20_000
+
+
+def test_a_table_keeps_formulas_padding_and_nested_cells_as_text(tmp_path):
+    names = ["=1+1", "\t@SUM(A1)", " -cmd", "007", "-5"]
+    nested = [[name, "b"] for name in names]
+    frame = pl.DataFrame({"=name": names, "list": nested, "record": [{"x": n} for n in names]})
+    write_table(frame, tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(newline="") as file:
+        header, *rows = csv.reader(file)
+    assert header == ["'=name", "list", "record"]
+    assert [row[0] for row in rows] == ["'=1+1", "'\t@SUM(A1)", "' -cmd", "007", "-5"]
+    assert [json.loads(row[1]) for row in rows] == nested
+    assert [json.loads(row[2])["x"] for row in rows] == names
+
+
+@pytest.mark.parametrize(("name", "way"), [("a.html", "page_of"), ("a.csv", "to_csv")])
+def test_save_writes_no_json_under_another_ending(tmp_path, name, way):
+    with pytest.raises(gt.InputError, match=way):
+        gt.load(STATISTICS).save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_repr_is_one_line_that_still_tells_results_apart():
+    result = gt.load(STATISTICS)
+    other = replace(result, provenance=replace(result.provenance, seed=5))
+    assert repr(result) == repr(gt.load(STATISTICS)) != repr(other)
+    assert repr(result).startswith("<Statistics: Nodes 300")

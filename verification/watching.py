@@ -4,7 +4,7 @@ import numpy as np
 
 from graphtide import Network
 from graphtide.changes import Monitor
-from graphtide.changes.detection import frames_of
+from graphtide.changes.frames import frames_of
 from graphtide.network import snapshots
 from verification import block_histories
 from verification.study import histories_asked, print_table

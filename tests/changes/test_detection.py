@@ -8,7 +8,7 @@ from scipy import stats
 
 import graphtide as gt
 from graphtide.changes import contrasts, detect
-from graphtide.changes.detection import frames_of
+from graphtide.changes.frames import frames_of
 from graphtide.changes.views import describe
 from graphtide.generators import dynamic_blocks
 from graphtide.network import snapshots

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from graphtide import InputError, read
 from graphtide.changes import Monitor, watch
-from graphtide.changes.detection import frames_of
+from graphtide.changes.frames import frames_of
 from graphtide.changes.stream import feed
 from graphtide.changes.stream.checkpoints import Checkpoint
 from graphtide.cli import main

@@ -5,14 +5,12 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-import numpy as np
-
 from graphtide.changes import calibrated, cycles, widths
 from graphtide.changes.baselines import Method, method_of, running
-from graphtide.changes.frames import Frame, frame_of
+from graphtide.changes.frames import frames_of
 from graphtide.changes.records import Changes
 from graphtide.core.errors import InputError
-from graphtide.network import Moment, Network, Snapshots, snapshots
+from graphtide.network import Moment, Network, snapshots
 from graphtide.network.clock import Duration
 from graphtide.results import Provenance
 
@@ -79,18 +77,3 @@ def detect(
         provenance=Provenance(settings),
         **found,
     )
-
-
-def frames_of(windows: Snapshots) -> list[Frame]:
-    """Who was present is taken from the network's spells, if it has any."""
-    listed = windows.network.spells is not None
-    return [
-        frame_of(
-            each.source,
-            each.target,
-            each.weight,
-            each.directed,
-            np.flatnonzero(each.present()) if listed else None,
-        )
-        for each in windows
-    ]

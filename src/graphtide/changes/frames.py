@@ -6,6 +6,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
+from graphtide.network import Snapshots
 
 NODE_BITS = 31
 _OUTLIERS = 4
@@ -71,3 +72,18 @@ def frame_of(
     keys = np.minimum(one, other) << NODE_BITS | np.maximum(one, other)
     pairs, place = np.unique(keys, return_inverse=True)
     return Frame(pairs, np.bincount(place, weight[kept], len(pairs)).astype(np.float64), present)
+
+
+def frames_of(windows: Snapshots) -> list[Frame]:
+    """Who was present is taken from the network's spells, if it has any."""
+    listed = windows.network.spells is not None
+    return [
+        frame_of(
+            each.source,
+            each.target,
+            each.weight,
+            each.directed,
+            np.flatnonzero(each.present()) if listed else None,
+        )
+        for each in windows
+    ]

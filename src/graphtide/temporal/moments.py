@@ -1,4 +1,4 @@
-"""Snapshots' times, for tables and for people."""
+"""Times, for tables and for people."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,9 @@ from graphtide.network import Clock, Moment, time_column
 
 
 def moment_column(times: Sequence[Moment], clock: Clock) -> pl.Series:
-    return time_column(np.array([clock.parse(t) if clock.is_calendar else t for t in times]), clock)
+    if not clock.is_calendar:
+        return pl.Series(np.array(times))
+    return time_column(np.array([clock.parse(time) for time in times], np.int64), clock)
 
 
 def moment_names(times: Sequence[Moment], clock: Clock) -> dict[Moment, str]:

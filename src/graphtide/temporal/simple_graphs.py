@@ -5,13 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
-from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.network import Network, Snapshots, snapshots
-from graphtide.network.clock import Duration
-from graphtide.results.result import Setting
-
-MAX_SNAPSHOTS = 20_000
-MAX_EVENTS = 500_000_000
+from graphtide.core.errors import UnsuitableError
+from graphtide.network import Network
 
 
 class SimpleGraph(NamedTuple):
@@ -51,38 +46,3 @@ def simple_graph(
     ends = [pairs >> 32, pairs & 0xFFFFFFFF, *([] if present is None else [present])]
     nodes, place = np.unique(np.concatenate(ends), return_inverse=True)
     return SimpleGraph(nodes, place[: len(pairs)], place[len(pairs) : 2 * len(pairs)], totals)
-
-
-def windows_of(
-    history: Network | Snapshots, every: Duration | None, width: Duration | None, cumulative: bool
-) -> Snapshots:
-    """The snapshots that were given or asked for, if they are few and small enough to analyse."""
-    if isinstance(history, Network):
-        history = snapshots(history, every, width=width, cumulative=cumulative)
-    elif every is not None or width is not None or cumulative:
-        raise InputError(
-            "the history is already cut into snapshots",
-            mend="Leave out every, width and cumulative, or give the network.",
-        )
-    if len(history) > MAX_SNAPSHOTS:
-        raise InputError(
-            f"that makes {len(history):,} snapshots, and the limit here is {MAX_SNAPSHOTS:,}",
-            mend="Give a longer --every.",
-        )
-    net = history.network
-    held = int(np.searchsorted(net.time, history.stops).sum())
-    if not history.cumulative:
-        over = net.time if net.end is None else np.sort(net.end)
-        held -= int(np.searchsorted(over, history.starts).sum())
-    if held > MAX_EVENTS:
-        raise InputError(
-            f"the snapshots hold {held:,} events in all, and the limit is {MAX_EVENTS:,}",
-            mend="Give a longer --every.",
-        )
-    return history
-
-
-def window_settings(windows: Snapshots) -> dict[str, Setting]:
-    """For a result's provenance. Lengths are as the network stores them."""
-    width = None if windows.every is None else (windows.stops[0] - windows.starts[0]).item()
-    return {"every": windows.every, "width": width, "cumulative": windows.cumulative}

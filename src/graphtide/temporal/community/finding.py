@@ -25,10 +25,10 @@ from graphtide.temporal.community.result import (
     Partition,
     Structure,
 )
-from graphtide.temporal.simple_graphs import SimpleGraph, simple_graph, window_settings, windows_of
+from graphtide.temporal.simple_graphs import SimpleGraph, simple_graph
+from graphtide.temporal.windows import batches, window_settings, windows_of
 
 _REWIRED = 8
-_BATCH = 16
 _LEAST_DEGREE = 3.0
 # Dense graphs have low modularity with or without communities, so less is asked of them.
 _LEAST_EXCESS = (0.02, 0.05)
@@ -68,11 +68,12 @@ def communities(
     if resolution is None:
         resolution = _resolution(windows, weighted, np.random.default_rng(seed))
     search = partial(_search, net.directed, resolution)
-    with progress.task("Following communities", math.ceil(len(windows) / _BATCH)) as advance:
-        for first in range(0, len(windows), _BATCH):
-            batch = range(first, min(first + _BATCH, len(windows)))
+    with progress.task("Following communities", len(windows)) as advance:
+        for batch in batches(windows):
             graphs = {index: simple_graph(windows[index], weighted=weighted) for index in batch}
             graphs = {index: graph for index, graph in graphs.items() if len(graph.nodes)}
+            for _ in range(len(batch) - len(graphs)):
+                advance()
             jobs = [(graph, generators[index].spawn(1)[0]) for index, graph in graphs.items()]
             searched = parallel_map(search, jobs, executor=executor)
             for (index, graph), (labels, score) in zip(graphs.items(), searched, strict=True):
@@ -99,7 +100,7 @@ def communities(
                 past.append(graph)
                 filled.append(index)
                 scores[index] = score
-            advance()
+                advance()
     if not filled:
         raise UnsuitableError("no snapshot has a link between two different nodes")
 

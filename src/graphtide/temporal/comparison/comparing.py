@@ -1,6 +1,5 @@
 """``graph_distance`` and ``snapshot_distances``."""
 
-import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
@@ -17,13 +16,13 @@ from graphtide.results import Provenance
 from graphtide.results.text import listed
 from graphtide.temporal.comparison.measures import MEASURES, Profile, between, profile
 from graphtide.temporal.comparison.result import GraphDistance, SnapshotDistances, SnapshotPair
-from graphtide.temporal.simple_graphs import SimpleGraph, simple_graph, window_settings, windows_of
+from graphtide.temporal.simple_graphs import SimpleGraph, simple_graph
+from graphtide.temporal.windows import batches, window_settings, windows_of
 
 EIGENVALUES = 10
 MAX_EIGENVALUES = 200
 MAX_PAIRED_SNAPSHOTS = 300
 MAX_PAIRED_PARTS = 50_000_000
-_BATCH = 16
 
 
 def graph_distance(
@@ -93,9 +92,8 @@ def snapshot_distances(
     describe = partial(profile, measures=names, eigenvalues=eigenvalues)
     times, pairs = windows.times, []
     held: dict[int, Profile] = {}
-    with progress.task("Comparing snapshots", math.ceil(len(windows) / _BATCH)) as advance:
-        for first in range(0, len(windows), _BATCH):
-            batch = range(first, min(first + _BATCH, len(windows)))
+    with progress.task("Comparing snapshots", len(windows)) as advance:
+        for batch in batches(windows):
             graphs = [_graph(windows, index, weighted) for index in batch]
             for index, now in zip(
                 batch, parallel_map(describe, graphs, executor=executor), strict=True
@@ -105,7 +103,7 @@ def snapshot_distances(
                     for earlier, then in held.items()
                 ]
                 held = (held if all_pairs else {}) | {index: now}
-            advance()
+                advance()
     settings = window_settings(windows) | {"weighted": weighted, "eigenvalues": eigenvalues}
     return SnapshotDistances(
         times=times,

@@ -13,10 +13,10 @@ from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.network import Moment, Network
 from graphtide.network.clock import Duration
 from graphtide.results import Provenance
+from graphtide.temporal.checks import check_count, check_links
 from graphtide.temporal.design.plan import Contact, ContactPlan, Crossing
 from graphtide.temporal.design.search import EXCHANGE_ROUNDS, Search, with_extras
 from graphtide.temporal.journeys import NEVER, Rules, Timeline, all_earliest_arrivals, timeline
-from graphtide.temporal.spreading.common import check_count, check_links
 
 MAX_NODES = 1000
 MAX_BUDGET = 100

@@ -9,7 +9,7 @@ import polars as pl
 from graphtide.network import Clock, Moment
 from graphtide.results import Result
 from graphtide.results.text import counted, table
-from graphtide.temporal.spreading.common import elapsed_axis, spoken
+from graphtide.temporal.lengths import elapsed_axis, spoken
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart

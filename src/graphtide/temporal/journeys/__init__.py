@@ -7,7 +7,7 @@ from graphtide.temporal.journeys.arrivals import (
 )
 from graphtide.temporal.journeys.itinerary import Hop, Journey, journey
 from graphtide.temporal.journeys.measuring import reachability, temporal_distances
-from graphtide.temporal.journeys.spread import Reach, reach
+from graphtide.temporal.journeys.reaching import Reach, reach
 from graphtide.temporal.journeys.summaries import Reachability
 from graphtide.temporal.journeys.ticks import NEVER
 from graphtide.temporal.journeys.timeline import Rules, Timeline, timeline

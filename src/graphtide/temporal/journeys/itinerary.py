@@ -10,7 +10,9 @@ from graphtide.network import Clock, Moment, Network
 from graphtide.results import Provenance, Result, text
 from graphtide.temporal.journeys.best import Kind, best_hops, check_kind
 from graphtide.temporal.journeys.timeline import Rules, timeline
-from graphtide.temporal.journeys.wording import length_text, moment_column, rules_line
+from graphtide.temporal.journeys.wording import rules_line
+from graphtide.temporal.lengths import in_full
+from graphtide.temporal.moments import moment_column
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -51,7 +53,7 @@ class Journey(Result):
         rows = [(hop.source, hop.target, str(hop.departure), str(hop.arrival)) for hop in self.hops]
         return (
             f"{self.title} has {text.counted(len(rows), 'hop')}, arrives at {self.arrival} "
-            f"and lasts {length_text(self.duration, self.clock)}.\n"
+            f"and lasts {in_full(self.clock, self.duration)}.\n"
             f"{rules_line(self.provenance)}\n\n"
             + text.table([("From", "To", "Leaves", "Arrives"), *rows], left=2)
         )

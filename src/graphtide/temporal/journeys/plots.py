@@ -9,7 +9,7 @@ import numpy as np
 from graphtide.network import Clock, Moment
 from graphtide.results import charts
 from graphtide.temporal.journeys.itinerary import Journey
-from graphtide.temporal.journeys.spread import Reach
+from graphtide.temporal.journeys.reaching import Reach
 from graphtide.temporal.journeys.summaries import Reachability
 from graphtide.temporal.journeys.wording import rules_line
 

@@ -8,7 +8,8 @@ import polars as pl
 from graphtide.network import Clock
 from graphtide.results import Result, text
 from graphtide.temporal.journeys.best import Kind
-from graphtide.temporal.journeys.wording import SHOWN_ROWS, length_text, rules_line
+from graphtide.temporal.journeys.wording import SHOWN_ROWS, rules_line
+from graphtide.temporal.lengths import in_full
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -49,7 +50,7 @@ class Reachability(Result):
         def figure(key: str, value: float) -> str:
             is_length = key in ("mean_distance", "diameter", "eccentricity")
             if is_length and self.criterion != "shortest":
-                return length_text(value, self.clock)
+                return in_full(self.clock, value)
             return text.number(value)
 
         def row(key: str, note: str) -> tuple[str, ...]:

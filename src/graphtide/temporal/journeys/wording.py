@@ -1,12 +1,5 @@
-"""What the results on journeys share in their text and tables."""
+"""What the results on journeys share in their text."""
 
-from collections.abc import Sequence
-from datetime import timedelta
-
-import numpy as np
-import polars as pl
-
-from graphtide.network import Clock, Moment, time_column
 from graphtide.results import Provenance, text
 
 SHOWN_ROWS = 10
@@ -24,15 +17,3 @@ def rules_line(provenance: Provenance) -> str:
     if settings["directed"]:
         rules.append("follow each link's direction")
     return f"{text.listed(rules)}."
-
-
-def length_text(length: float, clock: Clock) -> str:
-    if clock.is_calendar and np.isfinite(length):
-        return str(timedelta(seconds=length))
-    return text.number(length, 4)
-
-
-def moment_column(moments: Sequence[Moment], clock: Clock) -> pl.Series:
-    if not clock.is_calendar:
-        return pl.Series(np.array(moments))
-    return time_column(np.array([clock.parse(each) for each in moments], dtype=np.int64), clock)

@@ -12,6 +12,7 @@ from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Network, forever
 from graphtide.network.pairs import pair_keys
 from graphtide.results.text import listed
+from graphtide.temporal.checks import check_count
 from graphtide.temporal.nulls.switching import switched
 
 SWEEPS = 10
@@ -122,8 +123,7 @@ def shuffle(
     networks" (SIAM Review, 2022).
     """
     model = null_model(keep)
-    if not 1 <= sweeps <= MAX_SWEEPS:
-        raise InputError(f"{sweeps} sweeps is out of range", mend=f"Give 1 to {MAX_SWEEPS:,}.")
+    check_count("sweeps", sweeps, MAX_SWEEPS)
     generator = np.random.default_rng(seed_of(rng))
     moving = np.flatnonzero(net.source != net.target)
     source, target, time = net.source.copy(), net.target.copy(), net.time.copy()

@@ -18,6 +18,7 @@ from graphtide.network import Network
 from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance, Result
 from graphtide.results.text import counted, listed, number
+from graphtide.temporal.checks import check_count
 from graphtide.temporal.nulls.models import NULL_MODELS, SWEEPS, null_model, shuffle
 from graphtide.temporal.nulls.named import named_measure
 
@@ -174,10 +175,7 @@ def beyond_chance(
         raise InputError(
             f"{alternative!r} is no alternative", mend=f"The choices are {listed(_ALTERNATIVES)}."
         )
-    if not 1 <= shuffles <= MAX_SHUFFLES:
-        raise InputError(
-            f"{shuffles:,} shuffles is out of range", mend=f"Give 1 to {MAX_SHUFFLES:,}."
-        )
+    check_count("shuffles", shuffles, MAX_SHUFFLES)
     if not (net.source != net.target).any():
         raise UnsuitableError("the network has no link between two nodes, so nothing to shuffle")
     name, observed = name or "measure", _value(measure, net)

@@ -16,8 +16,9 @@ from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Clock, Moment, Network
 from graphtide.results import Provenance, Result
 from graphtide.results.text import counted, percent
+from graphtide.temporal.checks import check_count, check_links, node_indices
 from graphtide.temporal.journeys import NEVER, Rules, Timeline, all_earliest_arrivals, timeline
-from graphtide.temporal.spreading.common import check_count, check_links, node_indices, spoken
+from graphtide.temporal.lengths import spoken
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart

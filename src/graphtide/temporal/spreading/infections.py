@@ -20,7 +20,8 @@ from graphtide.numerics.splitmix import seeded
 from graphtide.results import Provenance, Result
 from graphtide.results.result import Setting
 from graphtide.results.text import counted, number, percent
-from graphtide.temporal.spreading.common import check_count, check_links, node_indices, spoken
+from graphtide.temporal.checks import check_count, check_links, node_indices
+from graphtide.temporal.lengths import spoken
 from graphtide.temporal.spreading.contagion import Disease, Exposures, exposures, outbreak
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 
 from graphtide.results import charts
-from graphtide.temporal.spreading.common import elapsed_axis
+from graphtide.temporal.lengths import elapsed_axis
 from graphtide.temporal.spreading.floods import Flooding
 from graphtide.temporal.spreading.infections import Spread
 from graphtide.temporal.spreading.protocols import Routing

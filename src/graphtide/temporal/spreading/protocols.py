@@ -20,9 +20,10 @@ from graphtide.network.clock import Duration
 from graphtide.numerics.splitmix import seeded
 from graphtide.results import Provenance, Result
 from graphtide.results.text import counted, listed, number, table
+from graphtide.temporal.checks import check_count, check_links
 from graphtide.temporal.journeys import NEVER, Timeline, timeline
+from graphtide.temporal.lengths import spoken
 from graphtide.temporal.spreading import carrying
-from graphtide.temporal.spreading.common import check_count, check_links, spoken
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats
-from graphtide.core.errors import InputError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import streams
 from graphtide.network import ProbabilisticNetwork
 from graphtide.numerics.blas import one_thread
+from graphtide.temporal.checks import check_count
 
 SAMPLES = 1000
 MAX_SAMPLES = 10_000_000
@@ -45,8 +45,7 @@ class _Sums(NamedTuple):
 def average(
     net: ProbabilisticNetwork, measure: Measure, samples: int, seed: int, executor: Executor | None
 ) -> Average:
-    if not 2 <= samples <= MAX_SAMPLES:
-        raise InputError(f"{samples:,} samples is out of range", mend=f"Use 2 to {MAX_SAMPLES:,}.")
+    check_count("samples", samples, MAX_SAMPLES, least=2)
     uncertain = int(np.count_nonzero((net.coins > 0) & (net.coins < 1)))
     is_exact = uncertain <= np.log2(samples)
     worlds = 2**uncertain if is_exact else samples

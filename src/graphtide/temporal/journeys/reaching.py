@@ -12,7 +12,8 @@ from graphtide.results import Provenance, Result, text
 from graphtide.temporal.journeys.arrivals import earliest_arrivals
 from graphtide.temporal.journeys.ticks import NEVER
 from graphtide.temporal.journeys.timeline import Rules, timeline
-from graphtide.temporal.journeys.wording import SHOWN_ROWS, moment_column, rules_line
+from graphtide.temporal.journeys.wording import SHOWN_ROWS, rules_line
+from graphtide.temporal.moments import moment_column
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart

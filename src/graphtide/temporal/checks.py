@@ -1,0 +1,29 @@
+"""Checks of the settings that several analyses take."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from graphtide.core.arrays import Ints
+from graphtide.core.errors import InputError, UnsuitableError
+from graphtide.network import Network
+
+
+def check_links(net: Network) -> None:
+    if not (net.source != net.target).any():
+        raise UnsuitableError("the network has no link between two nodes, so nothing can travel")
+
+
+def check_count(name: str, count: int, most: int, least: int = 1) -> None:
+    if not least <= count <= most:
+        raise InputError(f"{name} cannot be {count:,}", mend=f"Give {least} to {most:,}.")
+
+
+def node_indices(net: Network, labels: Any) -> Ints:
+    """One label or several, each once."""
+    many = isinstance(labels, Iterable) and not isinstance(labels, str)
+    indices = dict.fromkeys(map(net.index_of, labels if many else [labels]))
+    if not indices:
+        raise InputError("the list of sources is empty", mend="Name at least one node.")
+    return np.array(list(indices), dtype=np.int64)

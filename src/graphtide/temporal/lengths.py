@@ -1,0 +1,38 @@
+"""Lengths of time, for people."""
+
+import math
+from datetime import timedelta
+
+from graphtide.network import Clock
+from graphtide.results.text import number
+
+_UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
+
+
+def _unit_for(clock: Clock, length: float) -> tuple[str, float]:
+    """A unit that suits ``length``, and its size. Lengths on dates are in seconds."""
+    per_second = 1 if clock.is_calendar else clock.unix_per_second
+    if per_second is None:
+        return "steps" if clock.kind == "step" else "", 1
+    name, size = next((unit for unit in _UNITS if length >= 2 * unit[1] * per_second), _UNITS[-1])
+    return name, size * per_second
+
+
+def spoken(clock: Clock, length: float) -> str:
+    if not math.isfinite(length):
+        return "never" if length > 0 else "n/a"
+    name, size = _unit_for(clock, length)
+    return f"{number(length / size)} {name}".rstrip()
+
+
+def elapsed_axis(clock: Clock, longest: float, title: str) -> tuple[str, float]:
+    """An axis title with its unit, and what to divide lengths by."""
+    name, size = _unit_for(clock, longest)
+    return f"{title} ({name})" if name else title, size
+
+
+def in_full(clock: Clock, length: float) -> str:
+    """To the second and beyond on dates, where ``spoken`` rounds."""
+    if clock.is_calendar and math.isfinite(length):
+        return str(timedelta(seconds=length))
+    return number(length, 4)

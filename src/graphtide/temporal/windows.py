@@ -1,0 +1,60 @@
+"""The snapshots that an analysis goes through, and how many it takes at once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphtide.core.errors import InputError
+from graphtide.network import Network, Snapshots, snapshots
+from graphtide.network.clock import Duration
+from graphtide.results.result import Setting
+
+MAX_SNAPSHOTS = 20_000
+MAX_EVENTS = 500_000_000
+_BATCH_EVENTS = 1_000_000
+_LEAST_BATCH = 16
+
+
+def windows_of(
+    history: Network | Snapshots, every: Duration | None, width: Duration | None, cumulative: bool
+) -> Snapshots:
+    """The snapshots that were given or asked for, if they are few and small enough to analyse."""
+    if isinstance(history, Network):
+        history = snapshots(history, every, width=width, cumulative=cumulative)
+    elif every is not None or width is not None or cumulative:
+        raise InputError(
+            "the history is already cut into snapshots",
+            mend="Leave out every, width and cumulative, or give the network.",
+        )
+    if len(history) > MAX_SNAPSHOTS:
+        raise InputError(
+            f"that makes {len(history):,} snapshots, and the limit here is {MAX_SNAPSHOTS:,}",
+            mend="Give a longer --every.",
+        )
+    net = history.network
+    held = int(np.searchsorted(net.time, history.stops).sum())
+    if not history.cumulative:
+        over = net.time if net.end is None else np.sort(net.end)
+        held -= int(np.searchsorted(over, history.starts).sum())
+    if held > MAX_EVENTS:
+        raise InputError(
+            f"the snapshots hold {held:,} events in all, and the limit is {MAX_EVENTS:,}",
+            mend="Give a longer --every.",
+        )
+    return history
+
+
+def window_settings(windows: Snapshots) -> dict[str, Setting]:
+    """For a result's provenance. Lengths are as the network stores them."""
+    width = None if windows.every is None else (windows.stops[0] - windows.starts[0]).item()
+    return {"every": windows.every, "width": width, "cumulative": windows.cumulative}
+
+
+def batches(windows: Snapshots) -> Iterator[range]:
+    """Runs of snapshots that fit in memory together. Small ones come many at a time."""
+    first, held = 0, 0
+    for stop, window in enumerate(windows, 1):
+        held += window.event_count + (0 if window.spells is None else len(window.spells.node))
+        if stop == len(windows) or (held >= _BATCH_EVENTS and stop - first >= _LEAST_BATCH):
+            yield range(first, stop)
+            first, held = stop, 0

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from graphtide.cli import main
+from graphtide.core.cluster import connect
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -28,3 +29,20 @@ def run():
         return CliRunner().invoke(main, words, input=stdin, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def dask_cluster():
+    """Two worker processes on loopback."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def dask_executor(dask_cluster):
+    with connect(dask_cluster.scheduler_address) as executor:
+        yield executor

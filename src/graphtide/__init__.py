@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from graphtide.core.cluster import connect
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.version import __version__
 
@@ -36,6 +37,7 @@ __all__ = [
     "UnsuitableError",
     "__version__",
     "changes",
+    "connect",
     "failure",
     "feta",
     "generators",
@@ -52,9 +54,7 @@ __all__ = [
 ]
 
 _HOMES = {"Network": "network", "ProbabilisticNetwork": "network", "read": "io"}
-_PACKAGES = [
-    name for name in __all__ if name.islower() and name not in (*_HOMES, "load", "__version__")
-]
+_PACKAGES = [name for name in __all__ if name not in (*_HOMES, *globals(), "load")]
 
 
 def load(path: str | Path) -> "Result":

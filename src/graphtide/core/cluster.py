@@ -1,0 +1,149 @@
+"""Work on a Dask cluster. Nothing here loads Dask before a cluster is asked for.
+
+Tasks and their data cross as opaque bytes, so the scheduler needs no graphtide. It keeps those
+bytes, and can therefore start any task again when a worker dies.
+"""
+
+import operator
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+from typing import Any
+
+from graphtide.core import progress
+from graphtide.core.errors import InputError
+from graphtide.core.version import __version__
+
+_PATIENCE_SECONDS = 10
+_SAME_VERSION = f"Install graphtide {__version__} on every worker."
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Executor]:
+    """An ``executor=`` that runs on the Dask scheduler at ``address``, such as ``tcp://head:8786``.
+
+    The cluster runs whatever this process sends, and this process trusts whatever comes back.
+    """
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "a cluster needs Dask, which is not installed",
+            mend="In a clone of graphtide, run: pip install '.[cluster]'",
+        ) from None
+    if not address.strip():
+        # Dask would take this as a wish for a new local cluster.
+        raise InputError("the cluster's address is empty", mend="Write it like tcp://head:8786.")
+    try:
+        client = Client(address.strip(), timeout=_PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address} ({str(error).partition(chr(10))[0]})",
+            mend="Start one with `dask scheduler`, and write its address like tcp://head:8786.",
+        ) from error
+    try:
+        if not client.nthreads():
+            progress.note(f"The cluster has no worker yet. Start one: dask worker {address}")
+        yield client.get_executor(pure=False)
+    finally:
+        client.close()
+
+
+class Parcel:
+    """A value on a worker, unpacked once however many tasks use it."""
+
+    def __init__(self, packed: bytes, version: str = __version__) -> None:
+        if version != __version__:
+            raise InputError(
+                f"a worker has graphtide {__version__}, and this machine has {version}",
+                mend=f"Install graphtide {version} on every worker.",
+            )
+        self._packed, self._lock = packed, threading.Lock()
+        self._unpacked: list[Any] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parcel, (self._packed, __version__)
+
+    def __sizeof__(self) -> int:
+        return len(self._packed)
+
+    @property
+    def value(self) -> Any:
+        with self._lock:
+            if not self._unpacked:
+                self._unpacked.append(pickle.loads(self._packed))
+        return self._unpacked[0]
+
+    def __call__(self, item: bytes, *held: "Parcel") -> bytes:
+        return _pack(self.value(*(each.value for each in held), pickle.loads(item)))
+
+
+def _pack(value: Any) -> bytes:
+    import cloudpickle
+
+    return cloudpickle.dumps(value)
+
+
+class Cluster:
+    """The Dask client behind an executor."""
+
+    def __init__(self, client: Any, settings: dict[str, Any]) -> None:
+        self._client, self._settings = client, settings | {"pure": False}
+
+    @classmethod
+    def of(cls, executor: Any) -> "Cluster | None":
+        """Takes a ``distributed.Client`` or its ``get_executor()``. Any other gives None."""
+        if not any(kind.__module__.startswith("distributed.") for kind in type(executor).__mro__):
+            return None
+        if isinstance(executor, Executor):
+            return cls(vars(executor)["_client"], vars(executor)["_kwargs"])
+        return cls(executor, {})
+
+    def workers(self) -> list[str]:
+        with _plain_errors():
+            return sorted(self._client.nthreads())
+
+    def hold(self, value: Any, worker: str | None = None) -> Any:
+        """Send a value, which stays on the cluster for as long as the returned handle lives."""
+        with warnings.catch_warnings():
+            # Data that is scattered, as this warning advises, is lost with its worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._submit(worker, pickle.loads, pickle.dumps(Parcel(_pack(value))))
+
+    def submit(
+        self, function: Any, held: Sequence[Any], item: Any, worker: str | None = None
+    ) -> tuple[Callable[[], Any], Callable[[], Any]]:
+        """Start ``function(*held, item)`` from handles. Returns its wait and its stop."""
+        future = self._submit(worker, operator.call, function, _pack(item), *held)
+
+        def result() -> Any:
+            with _plain_errors():
+                return pickle.loads(future.result())
+
+        return result, future.release
+
+    def _submit(self, worker: str | None, *call: Any) -> Any:
+        wish = {} if worker is None else {"workers": [worker], "allow_other_workers": True}
+        with _plain_errors():
+            return self._client.submit(*call, **(wish | self._settings))
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"a worker cannot import {error.name}", mend=_SAME_VERSION) from error
+    except KilledWorker as error:
+        raise ConnectionError(
+            "Every worker that took one task died. Give the workers more memory."
+        ) from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise ConnectionError("The Dask scheduler went away before the work was done.") from error

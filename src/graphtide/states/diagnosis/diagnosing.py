@@ -1,25 +1,23 @@
 """From a topology and alarms to what was down, why, and what comes next."""
 
 from concurrent.futures import Executor
-from functools import partial
 
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints, Times
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.core.executors import parallel_map
-from graphtide.core.randomness import Rng, seed_of, streams
+from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Moment, Network
+from graphtide.numerics.chains import split_r_hat
 from graphtide.results import Provenance
 from graphtide.results.text import counted
 from graphtide.states.dbn.evidence import UNSEEN
 from graphtide.states.diagnosis.alarms import Alarms, grid
 from graphtide.states.diagnosis.layout import Layout, lay_out, links_change
 from graphtide.states.diagnosis.result import Cause, Diagnosis, Rate
-from graphtide.states.diagnosis.sampling import Draws, disagreement, run_chain
+from graphtide.states.diagnosis.sampling import Draws, sample
 from graphtide.states.diagnosis.template import RATE_NAMES, Template, rate_table
 
-CHAINS = 4
 MAX_AHEAD = 1000
 MAX_SWEEPS = 100_000
 _LEAST_CAUSE = 0.05
@@ -51,15 +49,10 @@ def diagnose(
     layout = lay_out(net, _on_clock_of(net, alarms, bounds), classes)
     seen, notes = _matched(net, alarms, layout)
     fixed = None if template is None else rate_table(template, layout.classes)
-    chains = parallel_map(
-        partial(run_chain, layout, seen, fixed, sweeps, net.directed),
-        streams(seed, CHAINS),
-        executor=executor,
-        title="Weighing the histories that fit the alarms",
-    )
+    chains = sample(layout, seen, fixed, net.directed, sweeps, seed, executor)
     traces = np.array([chain.rates for chain in chains])
-    mean = Draws._make(sum(parts) / CHAINS for parts in zip(*chains, strict=True))
-    r_hat = disagreement(traces) if fixed is None else None
+    mean = Draws._make(sum(parts) / len(chains) for parts in zip(*chains, strict=True))
+    r_hat = split_r_hat(traces) if fixed is None else None
     if r_hat is not None and r_hat > 1.2:
         notes.append(
             f"The chains disagree on the rates (R-hat {r_hat:.2f}), so the figures are rough. "
@@ -80,6 +73,11 @@ def diagnose(
         alarms={
             name: tuple(np.flatnonzero(row == 1).tolist())
             for name, row in zip(names, seen, strict=True)
+        },
+        unseen={
+            name: tuple(np.flatnonzero(row).tolist())
+            for name, row in zip(names, seen == UNSEEN, strict=True)
+            if row.any()
         },
         r_hat=r_hat,
         notes=tuple(notes),

@@ -1,6 +1,6 @@
 """What ``diagnose`` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -55,6 +55,8 @@ class Diagnosis(Result):
     rates: tuple[Rate, ...]
     alarms: dict[str, tuple[int, ...]]
     """The positions in ``times`` of each device's alarms."""
+    unseen: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """The positions at which a device was absent or not read, for the devices that have any."""
     r_hat: float | None
     notes: tuple[str, ...]
     clock: Clock

@@ -1,10 +1,13 @@
 """A Gibbs sampler over histories and rates, blocked by device as in Dong and others (2012)."""
 
+from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Floats, Ints
+from graphtide.core.arrays import Bools, Floats, Ints
+from graphtide.numerics.chains import run_chains
 from graphtide.states.diagnosis.kernels import World, blame, sweep
 from graphtide.states.diagnosis.layout import Layout
 from graphtide.states.diagnosis.template import (
@@ -31,61 +34,92 @@ class Draws(NamedTuple):
     rates: Floats  # [draw, class, rate]
 
 
-def run_chain(
+class _Place(NamedTuple):
+    down: Bools
+    pressure: Ints
+    rates: Floats
+
+
+def sample(
     layout: Layout,
     seen: Ints,
     fixed: Floats | None,
-    sweeps: int,
     directed: bool,
-    random: np.random.Generator,
-) -> Draws:
-    """``seen`` is [device, step]. The layout's steps beyond it are forecast."""
-    count, steps = seen.shape
+    sweeps: int,
+    seed: int,
+    executor: Executor | None,
+) -> list[Draws]:
+    """Each chain's means. ``seen`` is [device, step]. The layout's steps beyond it are forecast."""
     rates = rate_table(Rates(), layout.classes) if fixed is None else fixed.clip(_NEVER, 1 - _NEVER)
-    pressures = np.arange(np.bincount(layout.receiver, minlength=1).max() + 2)
-    world = World(
-        layout.kind,
-        np.ascontiguousarray(layout.present[:, :steps]),
-        layout.first_arc,
-        layout.receiver,
-        np.ascontiguousarray(layout.live[:, :steps]),
-        seen,
-        np.zeros(seen.shape, np.bool_),
-        np.zeros(seen.shape, np.int32),
-        rates,
-        np.empty((len(rates), len(pressures))),
+    [chains] = run_chains(
+        partial(_Chain, layout, seen, fixed is None, directed),
+        _Place(np.zeros(seen.shape, np.bool_), np.zeros(seen.shape, np.int32), rates),
+        seed,
+        burn_in=sweeps // 3,
+        stages=[sweeps],
+        title="Weighing the histories that fit the alarms",
+        executor=executor,
     )
-    sums, forecast = np.zeros((3, count, steps)), np.zeros_like(layout.present[:, steps:], float)
-    odds, scratch = np.empty(steps), np.zeros((4, count), np.int64)
-    trace = np.empty((sweeps, *rates.shape))
-    for draw in range(-(sweeps // 3), sweeps):
-        if not draw:
-            sums[:] = 0
-        stays = (1 - rates[:, FAILURE, None]) * (1 - rates[:, SPREAD, None]) ** pressures
+    return chains
+
+
+class _Chain:
+    def __init__(
+        self,
+        layout: Layout,
+        seen: Ints,
+        learn: bool,
+        directed: bool,
+        place: _Place,
+        random: np.random.Generator,
+    ) -> None:
+        count, steps = seen.shape
+        self._layout, self._learn, self._directed, self._random = layout, learn, directed, random
+        self._pressures = np.arange(np.bincount(layout.receiver, minlength=1).max() + 2)
+        self._world = World(
+            layout.kind,
+            np.ascontiguousarray(layout.present[:, :steps]),
+            layout.first_arc,
+            layout.receiver,
+            np.ascontiguousarray(layout.live[:, :steps]),
+            seen,
+            *place,
+            np.empty((len(place.rates), len(self._pressures))),
+        )
+        self._odds, self._scratch = np.empty(steps), np.zeros((4, count), np.int64)
+        self._sums, self._trace = np.zeros((3, count, steps)), list[Floats]()
+        self._forecast = np.zeros_like(layout.present[:, steps:], float)
+
+    def sweep(self, number: int, *, keep: bool) -> None:
+        world, rates, random = self._world, self._world.rates, self._random
+        if keep and not self._trace:
+            self._sums[:] = 0
+        stays = (1 - rates[:, FAILURE, None]) * (1 - rates[:, SPREAD, None]) ** self._pressures
         world.stays[:] = np.maximum(stays, 1e-100)
         counts = np.zeros((*rates.shape, 2), np.int64)
-        sweep(world, odds, directed, random)
-        blame(world, counts, sums, scratch, random)
-        if draw >= 0:
-            trace[draw] = rates
-            down = world.down[:, -1]
-            for ahead in range(forecast.shape[1]):
-                chance = layout.chance_down(rates, down, steps + ahead)
-                forecast[:, ahead] += chance
-                down = random.random(count) < chance
-        if fixed is None:
+        sweep(world, self._odds, self._directed, random)
+        blame(world, counts, self._sums, self._scratch, random)
+        if keep:
+            self._trace.append(rates.copy())
+            self._look_ahead()
+        if self._learn:
             shapes = counts + PRIORS
             drawn = random.beta(shapes[..., 0], shapes[..., 1]).clip(_NEVER, 1 - _NEVER)
             # Down is the state that raises more alarms: otherwise the two could trade names.
             ordered = drawn[:, DETECTION] > drawn[:, FALSE_ALARM]
             rates[ordered] = drawn[ordered]
-    sums /= sweeps
-    return Draws(sums[0], sums[1], sums[2], forecast / sweeps, trace)
 
+    def _look_ahead(self) -> None:
+        (count, steps), down = self._world.down.shape, self._world.down[:, -1]
+        for ahead in range(self._forecast.shape[1]):
+            chance = self._layout.chance_down(self._world.rates, down, steps + ahead)
+            self._forecast[:, ahead] += chance
+            down = self._random.random(count) < chance
 
-def disagreement(traces: Floats) -> float:
-    """The largest split R-hat (Gelman and Rubin 1992) of [chain, draw, class, rate]."""
-    half = traces.shape[1] // 2
-    halves = np.concatenate([traces[:, :half], traces[:, -half:]])
-    within, between = halves.var(axis=1).mean(axis=0), halves.mean(axis=1).var(axis=0, ddof=1)
-    return float(np.sqrt(1 + between / np.maximum(within, 1e-24)).max())
+    def place(self) -> _Place:
+        return _Place(self._world.down, self._world.pressure, self._world.rates)
+
+    def tally(self) -> Draws:
+        kept = len(self._trace)
+        down, spontaneous, explained = self._sums / kept
+        return Draws(down, spontaneous, explained, self._forecast / kept, np.array(self._trace))

@@ -10,6 +10,7 @@ from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import streams
+from graphtide.numerics.blas import one_thread
 from graphtide.states.series import masking
 from graphtide.states.series.cycles import steady_cycles
 from graphtide.states.series.graph import FactorGraph, Inference
@@ -65,6 +66,7 @@ class _Choice:
     error: float
 
 
+@one_thread()
 def blends(
     readings: Floats, wanted: list[int], wishes: Wishes, seed: int, executor: Executor | None
 ) -> dict[int, Blend]:
@@ -159,6 +161,7 @@ def _stacked(graph: FactorGraph, found: Inference, offset: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
+@one_thread()
 def _final(readings: Floats, seed: int, job: Job) -> Floats | None:
     """None if the design breaks down on these readings."""
     own, design = readings[:, job[0]], job[1]
@@ -170,6 +173,7 @@ def _final(readings: Floats, seed: int, job: Job) -> Floats | None:
 
 
 @np.errstate(all="ignore")
+@one_thread()
 def _trial(
     readings: Floats, folds: list[_Fold], seed: int, job: Job
 ) -> dict[int, tuple[list[Floats], list[Floats]]]:

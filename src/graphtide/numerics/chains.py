@@ -1,0 +1,108 @@
+"""The loop of every Markov chain sampler: streams, burn-in, stages, and whether chains agree."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import partial
+from threading import Event
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from graphtide.core.arrays import Floats
+from graphtide.core.executors import cores, parallel_map
+from graphtide.core.randomness import streams
+from graphtide.numerics.blas import one_thread
+
+CHAINS = 4
+
+Place = TypeVar("Place")
+Tally = TypeVar("Tally")
+Place_co = TypeVar("Place_co", covariant=True)
+Tally_co = TypeVar("Tally_co", covariant=True)
+
+
+class Chain(Protocol[Place_co, Tally_co]):
+    """One chain during one stage. Only its place and its tally leave the worker."""
+
+    def sweep(self, number: int, *, keep: bool) -> None:
+        """Sweeps are numbered from 0 across all stages. Those of the burn-in are not kept."""
+
+    def place(self) -> Place_co:
+        """All that it takes to go on as if there had been no break."""
+
+    def tally(self) -> Tally_co:
+        """What the kept sweeps of this stage came to."""
+
+
+def run_chains(
+    resume: Callable[[Place, np.random.Generator], Chain[Place, Tally]],
+    start: Place,
+    seed: int,
+    *,
+    burn_in: int,
+    stages: Sequence[int],
+    title: str,
+    executor: Executor | None = None,
+) -> Iterator[list[Tally]]:
+    """Each chain's tally, after each stage of so many sweeps. Stop asking once they will do.
+
+    ``resume`` makes a chain from a place and a stream, and may change both: they are copies.
+    """
+    walks, done = [(start, random) for random in streams(seed, CHAINS)], 0
+    for sweeps in stages:
+        numbers = range(done, max(done, burn_in) + sweeps)
+        with _workers(executor) as (pool, stop):
+            stage = partial(_stage, resume, numbers, burn_in, stop)
+            ends = parallel_map(stage, walks, executor=pool, title=title)
+        walks, done = [walk for walk, _ in ends], numbers.stop
+        yield [tally for _, tally in ends]
+
+
+@contextmanager
+def _workers(executor: Executor | None) -> Iterator[tuple[Executor, Event | None]]:
+    """A stage can take minutes, so local threads are told to stop on an error or Ctrl-C."""
+    if executor is not None:
+        yield executor, None
+        return
+    with ThreadPoolExecutor(cores()) as pool:
+        stop = Event()
+        try:
+            yield pool, stop
+        finally:
+            stop.set()
+
+
+@one_thread()
+def _stage(
+    resume: Callable[[Place, np.random.Generator], Chain[Place, Tally]],
+    numbers: range,
+    burn_in: int,
+    stop: Event | None,
+    walk: tuple[Place, np.random.Generator],
+) -> tuple[tuple[Place, np.random.Generator], Tally]:
+    # A task may run twice, and the chains share their start.
+    place, random = deepcopy(walk)
+    chain = resume(place, random)
+    for number in numbers:
+        if stop is not None and stop.is_set():
+            raise InterruptedError
+        chain.sweep(number, keep=number >= burn_in)
+    return (chain.place(), random), chain.tally()
+
+
+def split_r_hat(traces: Floats) -> float:
+    """The largest R-hat (Gelman and Rubin 1992) in [chain, draw, ...], each chain cut in two."""
+    half = traces.shape[1] // 2
+    halves = np.concatenate([traces[:, :half], traces[:, -half:]])
+    within, between = halves.var(axis=1).mean(axis=0), halves.mean(axis=1).var(axis=0, ddof=1)
+    return float(np.sqrt(1 + between / np.maximum(within, 1e-24)).max())
+
+
+def disputed(chances: Floats) -> int:
+    """How many events of [chain, event] one chain is sure of and another rules out.
+
+    R-hat won't do for these: an event that a chain is sure of has no variance within it.
+    """
+    return int(np.count_nonzero(np.ptp(chances, axis=0) > 0.9))

@@ -7,14 +7,28 @@ from graphtide.reconstruction import Readings, reconstruct
 from verification.study import print_table
 
 NODES = 30
-CASES = [("traffic", 20), ("traffic", 60), ("linear", 80), ("linear", 400), ("diffusion", 400)]
+CASES = [
+    ("traffic", 20),
+    ("traffic", 60),
+    ("linear", 80),
+    ("linear", 400),
+    ("diffusion", 100),
+    ("diffusion", 400),
+]
 
 
-def planted(model: str, count: int, missing: float, seed: int) -> tuple[Network, Readings]:
-    """Two links a node. ``missing`` is the share of cells that are blanked at random."""
+def planted(
+    model: str, count: int, missing: float, seed: int, faint: bool = False
+) -> tuple[Network, Readings]:
+    """Two links a node. ``missing`` is the share of cells that are blanked at random.
+
+    With ``faint`` the weights are exponential, so that some are too small to be seen.
+    """
     random, size = np.random.default_rng(seed), (NODES, NODES)
     links = (random.random(size) < 2 / NODES) & ~np.eye(NODES, dtype=bool)
     weights, flows = links * random.uniform(0.5, 1, size), np.full((count, NODES), np.nan)
+    if faint:
+        weights = links * random.exponential(0.75, size)
     if model == "traffic":
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
         rush = 0.2 * random.normal(size=(count, 1))
@@ -37,10 +51,12 @@ def planted(model: str, count: int, missing: float, seed: int) -> tuple[Network,
     return net, Readings(tuple(net.labels), states, flows)
 
 
-def study(model: str, count: int, missing: float, seeds: int) -> dict[str, float]:
+def study(
+    model: str, count: int, missing: float, seeds: int, faint: bool = False
+) -> dict[str, float]:
     scores, rows = [], []
     for seed in range(seeds):
-        net, readings = planted(model, count, missing, seed)
+        net, readings = planted(model, count, missing, seed, faint)
         found, weights = reconstruct(readings, model=model, truth=net, rng=seed), net.to_scipy()
         scores.append(found.score.f1)
         for link in found.links:
@@ -58,8 +74,12 @@ def study(model: str, count: int, missing: float, seeds: int) -> dict[str, float
 
 
 if __name__ == "__main__":
-    found = {(*case, gaps): study(*case, gaps, 10) for case in CASES for gaps in (0, 0.1)}
+    found = {
+        (*case, gaps, faint): study(*case, gaps, 10, faint)
+        for case in CASES
+        for gaps, faint in ((0, False), (0.1, False), (0, True))
+    }
     print_table(
-        ["model", "rows", "missing", *next(iter(found.values()))],
+        ["model", "rows", "missing", "faint", *next(iter(found.values()))],
         [[*map(str, case), *(f"{x:.2f}" for x in row.values())] for case, row in found.items()],
     )

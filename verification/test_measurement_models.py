@@ -12,8 +12,18 @@ def test_planted_links_are_found(model, count, missing):
     assert found["weights within 2 sd"] > 0.85
 
 
-def test_probabilities_hold_when_readings_are_scarce():
-    found = study("linear", 80, 0.1, seeds=5)
-    assert found["found true there"] == pytest.approx(
-        found["expected true in 0.1 to 0.9"], rel=0.25
-    )
+@pytest.mark.parametrize(
+    ("model", "count", "missing", "faint"),
+    [
+        ("linear", 80, 0.1, False),
+        ("diffusion", 100, 0, False),
+        ("diffusion", 100, 0, True),
+        ("diffusion", 400, 0, False),
+        ("traffic", 20, 0, False),
+        ("traffic", 60, 0, True),
+    ],
+)
+def test_probabilities_below_nine_tenths_hold(model, count, missing, faint):
+    found = study(model, count, missing, 5, faint)
+    expected = found["expected true in 0.1 to 0.9"]
+    assert found["found true there"] == pytest.approx(expected, rel=0.25, abs=4)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.core.randomness import streams
 from graphtide.reconstruction import Readings
 from graphtide.reconstruction.inference import MAX_NODES, infer
 from graphtide.reconstruction.joint import propagation
 from graphtide.reconstruction.joint.model import Noise, Prior, Problem
 from graphtide.reconstruction.joint.sampling import sample
+from tests.reference.readings import with_flows_of
 from tests.reference.spike_and_slab import enumerated
 
 NODES = 24
@@ -53,7 +53,7 @@ def test_both_engines_agree_with_enumeration(seed):
     probability, mean = enumerated(states, flows, prior.slab(), 4.0)
     assert ((probability > 0.1) & (probability < 0.9)).any()
     problem, noise = Problem.of(states, flows), Noise(4.0, 0.0, 4.0, np.full(4, 4.0))
-    sampled = sample(problem, prior, noise, streams(0, 2), stages=(20, 1500), learn=False)
+    sampled = sample(problem, prior, noise, 0, stages=(750,), learn=False)
     propagated = propagation.propagate(problem, prior, noise, learn=False)
     for fit, slack in ((sampled, 0.03), (propagated, 0.06)):
         assert fit.converged
@@ -103,7 +103,7 @@ def test_gaps_in_flows_and_states(collinear):
 
 
 def test_a_link_between_unmeasured_nodes_keeps_its_prior():
-    found = infer(measured(ring()).with_flows_of(range(2, NODES)))
+    found = infer(with_flows_of(measured(ring()), range(2, NODES)))
     assert links(found) == pairs(ring()) - {(0, 1)}
     assert (0, 1) in links(found, 0.05)
     assert found.unidentified == (0, 1)
@@ -144,7 +144,7 @@ def test_refusals():
     for call, words in (
         (lambda: infer(readings, method="lasso"), "no method"),
         (lambda: infer(readings, noise=np.nan), "standard deviation"),
-        (lambda: infer(readings.with_flows_of([])), "no flow was read"),
+        (lambda: infer(with_flows_of(readings, [])), "no flow was read"),
         (lambda: infer(replace(readings, flows=0 * readings.flows)), "nothing flows"),
         (lambda: infer(Readings(tuple(map(str, range(wide.size))), wide, wide)), "limit"),
     ):

@@ -15,6 +15,7 @@ from graphtide.reconstruction import (
     simulate_readings,
     write_readings,
 )
+from tests.reference.readings import with_flows_of
 from verification.measurement_models import planted
 
 CASE = io.example("ieee14")
@@ -52,6 +53,15 @@ def test_the_links_are_a_probabilistic_network(tables, tmp_path):
     assert run("uncertain", tmp_path / "links.csv", "--samples", 5).exit_code == 0
 
 
+def test_a_node_without_links_stays_in_the_table(tmp_path):
+    found = reconstruct(simulate_readings(GRID, 20, rng=1), rng=1)
+    found = replace(found, links=tuple(x for x in found.links if "8" not in (x.source, x.target)))
+    io.write_table(found.to_frame(), tmp_path / "links.csv")
+    written = io.read_probabilistic(tmp_path / "links.csv")
+    assert set(written.links.labels) == set(found.nodes)
+    assert written.expected_links() == pytest.approx(found.network().expected_links())
+
+
 def test_an_old_map_gives_the_links_lost_and_gained():
     target = GRID.target.copy()
     target[0] = GRID.index_of(14)
@@ -65,7 +75,7 @@ def test_an_old_map_gives_the_links_lost_and_gained():
 
 
 def test_an_unmeasured_node_is_suggested():
-    found = reconstruct(simulate_readings(GRID, 20, rng=1).with_flows_of(range(11)), rng=1)
+    found = reconstruct(with_flows_of(simulate_readings(GRID, 20, rng=1), range(11)), rng=1)
     assert found.unmeasured == ("12", "13", "14")
     assert found.measure_next in found.unmeasured
 
@@ -115,6 +125,13 @@ def test_bad_options_are_refused(options, cause):
 def test_noise_that_passes_for_diffusion_is_refused():
     with pytest.raises(InputError, match="mostly noise"):
         reconstruct(simulate_readings(GRID, 40, rng=1), model="diffusion")
+
+
+def test_diffusion_among_states_taken_from_their_mean_is_not_refused():
+    net, readings = planted("diffusion", 300, 0, 1)
+    centred = readings.states - readings.states.mean(axis=1, keepdims=True)
+    found = reconstruct(replace(readings, states=centred), model="diffusion", truth=net)
+    assert found.score.f1 > 0.8
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "node-ep"}, {"prior_map": GRID}])

@@ -19,6 +19,7 @@ from graphtide.reconstruction import (
 )
 from graphtide.reconstruction.node_by_node import infer_by_node
 from graphtide.reconstruction.sequential.rules import RULES
+from tests.reference.readings import with_flows_of
 
 NET = barabasi_albert(30, 2, rng=1)
 FULL = independent_angles(NET, 25, noise=0.01, rng=1)
@@ -55,7 +56,7 @@ def test_gaps_and_unmeasured_nodes():
     states = np.where(
         np.random.default_rng(0).random(FULL.states.shape) < 0.01, np.nan, FULL.states
     )
-    found = infer_by_node(replace(FULL, states=states).with_flows_of(range(20)))
+    found = infer_by_node(with_flows_of(replace(FULL, states=states), range(20)))
     assert likely(found) == {pair for pair in TRUE if pair[0] < 20}
     assert found.unidentified == tuple(range(20, 30))
 
@@ -74,8 +75,8 @@ def test_choices_ignore_unmeasured_flows_and_breaks(rule, tmp_path):
     whole, path = Survey(FULL, rule=rule, rng=3), tmp_path / "survey.json"
     for _ in range(8):
         step(whole)
-    blind = FULL.with_flows_of([FULL.nodes.index(name) for name in whole.measured])
-    update_survey(path, FULL.with_flows_of([]), rule=rule, rng=3)
+    blind = with_flows_of(FULL, [FULL.nodes.index(name) for name in whole.measured])
+    update_survey(path, with_flows_of(FULL, []), rule=rule, rng=3)
     for _ in range(8):
         step(resumed := Survey.load(path), blind)
         resumed.save(path)
@@ -107,7 +108,7 @@ def test_bad_flows_change_nothing():
 def test_updates_at_once_lose_nothing(tmp_path):
     path = tmp_path / "survey.json"
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda node: update_survey(path, FULL.with_flows_of([node])), range(8)))
+        list(pool.map(lambda node: update_survey(path, with_flows_of(FULL, [node])), range(8)))
     assert len(Survey.load(path).measured) == 8
 
 
@@ -122,7 +123,7 @@ def test_the_command(tmp_path, monkeypatch):
     now = run(*tables[:2], "--seed", "1")
     for _ in range(3):
         asked.append(now["next"])
-        write_readings(FULL.with_flows_of([FULL.nodes.index(asked[-1])]), *tables[1::2])
+        write_readings(with_flows_of(FULL, [FULL.nodes.index(asked[-1])]), *tables[1::2])
         now = run(*tables)
     assert now["measured"] == asked
     assert run() == now

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from graphtide.core.arrays import Floats
 
-FINEST = 1e-4
+FINEST_NOISE = 1e-4
 """The least noise, as a share of a usual response. Below it, rounding would pass for evidence."""
 _FIRST_NOISES = (0.15, 0.01, 0.6)
 _STEPS = 300
@@ -24,11 +24,16 @@ class Belief(NamedTuple):
 
     def given(self, precision: Floats, shift: Floats) -> "Belief":
         """After a likelihood of exp(shift·w - precision·w²/2)."""
+        variance = self.variance / (1 + precision * self.variance)
+        odds = special.logit(self.probability) + self.log_evidence(precision, shift)
+        mean = self.mean + variance * (shift - precision * self.mean)
+        return Belief(special.expit(odds), mean, variance)
+
+    def log_evidence(self, precision: Floats, shift: Floats) -> Floats:
+        """The log of how much that likelihood favours the slab over zero."""
         widened, rest = 1 + precision * self.variance, shift - precision * self.mean
         variance = self.variance / widened
-        gain = (self.mean * (shift + rest) + rest**2 * variance - np.log(widened)) / 2
-        probability = special.expit(special.logit(self.probability) + gain)
-        return Belief(probability, self.mean + variance * rest, variance)
+        return (self.mean * (shift + rest) + rest**2 * variance - np.log(widened)) / 2
 
 
 class SparseFit(NamedTuple):
@@ -43,6 +48,15 @@ class SparseFit(NamedTuple):
     precision: Floats
     """With ``shift``, what the data say of each coefficient apart from its own prior."""
     shift: Floats
+
+    def per(self, unit: Floats) -> "SparseFit":
+        """The fit for columns that are ``unit`` times as large."""
+        return self._replace(
+            mean=self.mean / unit,
+            variance=self.variance / unit**2,
+            precision=self.precision * unit**2,
+            shift=self.shift * unit,
+        )
 
 
 def regress(
@@ -78,7 +92,7 @@ def regress(
             prior.probability, prior.mean * unit, prior.variance * unit**2, size, True, none, none
         )
     learn = noise is None, inclusion is None, slab_variance is None
-    for start in _FIRST_NOISES if noise is None else [max(noise / size, FINEST)]:
+    for start in _FIRST_NOISES if noise is None else [max(noise / size, FINEST_NOISE)]:
         if (fit := _propagate(x, y, prior, start**2, *learn)).converged:
             break
     return SparseFit(
@@ -118,7 +132,7 @@ def _propagate(
         error = float(np.max(gap * np.sqrt(precision + 1 / breadth)))
         if level:
             misfit = y - x @ ((pull + shift) / before)
-            learned = min(max((misfit @ misfit + noise * fitted) / rows, FINEST**2), 1.0)
+            learned = min(max((misfit @ misfit + noise * fitted) / rows, FINEST_NOISE**2), 1.0)
             error = max(error, abs(np.log(learned / noise)))
         if sparsity:
             share = (min(chance.sum(), rows / 2) + 1) / (columns + 1 + max(columns / 3, 1))

@@ -9,6 +9,8 @@ from scipy import optimize, sparse
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.network import Network
+from graphtide.numerics.blas import one_thread
+from graphtide.numerics.spike_slab import FINEST_NOISE
 from graphtide.reconstruction.edit_search import Options, search
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
@@ -16,12 +18,11 @@ from graphtide.results.text import counted
 
 MAX_UNWEIGHTED_LINKS = 400
 _LOST, _ALTERED, _GAINED = range(3)
-_FINEST = 1e-4
-"""The least noise, as a share of a usual flow. Below it, rounding would pass for evidence."""
 _SUSPECTS = 60
 _MOST_NEW_PAIRS = 4000
 
 
+@one_thread()
 def against_map(readings: Readings, prior_map: Network, *, noise: float | None = None) -> Posterior:
     """Each old link's probability of still being there, and any new links, from one reading up.
 
@@ -138,7 +139,7 @@ def _noise(
     sources = np.array([np.ones(len(misfit)), by_state, (carried**2 @ touching.T)[seen]])
     sources /= np.maximum(sources.mean(axis=1, keepdims=True), 1e-300)
     size = float(np.sqrt(np.mean(readings.flows[seen] ** 2) + np.mean(misfit**2))) or 1.0
-    typical = max(1.48 * float(np.median(np.abs(misfit))), _FINEST * size)
+    typical = max(1.48 * float(np.median(np.abs(misfit))), FINEST_NOISE * size)
 
     def cost(logs: Floats, used: list[int]) -> float:
         variance = np.exp(logs) @ sources[used]
@@ -146,7 +147,7 @@ def _noise(
         wild = -np.log(np.pi * (size + misfit**2 / size))
         return -float(np.logaddexp(plain + np.log(0.9), wild + np.log(0.1)).sum())
 
-    fits, bounds = [], (2 * np.log(_FINEST * size), 2 * np.log(size))
+    fits, bounds = [], (2 * np.log(FINEST_NOISE * size), 2 * np.log(size))
     for used in ([0], [0, 1], [0, 2]):
         start = np.full(len(used), np.clip(2 * np.log(typical), *bounds))
         best = optimize.minimize(cost, start, args=(used,), bounds=[bounds] * len(used))

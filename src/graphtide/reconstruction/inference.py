@@ -1,14 +1,19 @@
 """The default inference for networks whose flows are a Laplacian times their states."""
 
+from concurrent.futures import Executor
+from functools import partial
+
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.core.randomness import Rng, seed_of, streams
+from graphtide.core.randomness import Rng, seed_of
+from graphtide.numerics.chains import CHAINS
+from graphtide.numerics.spike_slab import FINEST_NOISE
 from graphtide.reconstruction.joint import doubts, gaps
-from graphtide.reconstruction.joint.model import FINEST_NOISE, Fit, Noise, Prior, Problem, square
+from graphtide.reconstruction.joint.model import Fit, Noise, Prior, Problem, square
 from graphtide.reconstruction.joint.propagation import propagate
-from graphtide.reconstruction.joint.sampling import CHAINS, sample
+from graphtide.reconstruction.joint.sampling import sample
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
 from graphtide.results.text import counted
@@ -23,7 +28,12 @@ _UNSETTLED = (CHAINS + 1) / (CHAINS + 2)
 
 
 def infer(
-    readings: Readings, *, noise: float | None = None, method: str = "auto", rng: Rng = None
+    readings: Readings,
+    *,
+    noise: float | None = None,
+    method: str = "auto",
+    rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Posterior:
     """Each link's probability and weight, where flowᵢ = Σⱼ bᵢⱼ (stateᵢ - stateⱼ) + noise.
 
@@ -42,15 +52,16 @@ def infer(
     states, flows, nodes = states / state_unit, flows / flow_unit, len(kept)
     least = max((noise or 0) / flow_unit, FINEST_NOISE) ** 2
     seed, missing = 0 if rng is None else seed_of(rng), np.isnan(states)
+    fitted = partial(_fit, least=least, method=method, seed=seed, executor=executor)
 
     states, unsure = gaps.guessed(states), missing
     for _ in range(2 * bool(missing.any())):
-        draft = _fit(states, np.where(unsure, np.nan, flows), least, method, seed)[0].links
+        draft = fitted(states, np.where(unsure, np.nan, flows))[0].links
         states = gaps.implied(states, missing, flows, square(draft.probability * draft.mean, nodes))
         # A flow that helped to fill a gap is no evidence for the links that filled it.
         unsure = missing | (missing @ square(draft.probability, nodes) > 0.5)
     used = np.where(unsure, np.nan, flows)
-    fit, chosen = _fit(states, used, least, method, seed)
+    fit, chosen = fitted(states, used)
     if not fit.converged and chosen == "joint-ep":
         raise UnsuitableError(
             "expectation propagation did not converge on these readings",
@@ -104,7 +115,9 @@ def _usable(readings: Readings, noise: float | None, method: str) -> tuple[Ints,
     return kept, rows
 
 
-def _fit(states: Floats, flows: Floats, least: float, method: str, seed: int) -> tuple[Fit, str]:
+def _fit(
+    states: Floats, flows: Floats, least: float, method: str, seed: int, executor: Executor | None
+) -> tuple[Fit, str]:
     problem, nodes = Problem.of(states, flows), states.shape[1]
     prior, first = Prior(min(3 / nodes, 0.5), np.log(0.2)), max(least, 1e-3)
     noise = Noise(first, 0.0, least, np.full(nodes, first))
@@ -117,10 +130,10 @@ def _fit(states: Floats, flows: Floats, least: float, method: str, seed: int) ->
             mend="Reconstruct one area at a time.",
         )
     if method == "joint-ep" or (method == "auto" and not collinear):
-        fit = propagate(problem, prior, noise)
+        fit = propagate(problem, prior, noise, executor=executor)
         if fit.converged or not may_sample:
             return fit, "joint-ep"
-    return sample(problem, prior, noise, streams(seed, CHAINS)), "gibbs"
+    return sample(problem, prior, noise, seed, executor=executor), "gibbs"
 
 
 def _collinear(states: Floats) -> bool:

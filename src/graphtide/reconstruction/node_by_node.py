@@ -1,22 +1,36 @@
 """A sparse regression a node, in which solved nodes are priors for the rest."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Bools, Floats
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.numerics.spike_slab import Belief, SparseFit, regress
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
+from graphtide.reconstruction.tasks import map_nodes
 from graphtide.results.text import counted
 
 MAX_NODES = 3000
 _SWEEPS = 5
 
 
-def infer_by_node(readings: Readings, *, noise: float | None = None) -> Posterior:
+class _Node(NamedTuple):
+    """A node's flows, and what the other ends say of its links."""
+
+    column: int
+    flows: Floats
+    precision: Floats
+    shift: Floats
+
+
+def infer_by_node(
+    readings: Readings, *, noise: float | None = None, executor: Executor | None = None
+) -> Posterior:
     """Fit flow_i = Σ_j w_ij (state_i - state_j) for each measured node, by spike-and-slab EP.
 
     What one end says of a link is the other end's prior in the next sweep. A node whose fit does
@@ -24,8 +38,9 @@ def infer_by_node(readings: Readings, *, noise: float | None = None) -> Posterio
     fit does, and is overconfident where states are nearly collinear.
     """
     solver, before = NodeSolver(readings.states, noise), None
+    measured = [(int(at), readings.flows[:, at]) for at in np.flatnonzero(readings.measured)]
     for _ in range(_SWEEPS):
-        solver.solve((int(at), readings.flows[:, at]) for at in np.flatnonzero(readings.measured))
+        solver.solve(measured, executor)
         likely = solver.links.probability > 0.5
         if before is not None and (likely == before).all():
             break
@@ -62,11 +77,18 @@ class NodeSolver:
         degree = (total + min(3, (len(self.solved) - 1) / 2)) / (len(chance) + 1)
         return degree, float(np.sum(chance * mean**2)) / max(total, 1)
 
-    def solve(self, measured: Iterable[tuple[int, Floats]]) -> None:
+    def solve(
+        self, measured: Iterable[tuple[int, Floats]], executor: Executor | None = None
+    ) -> None:
         """Fit these nodes to their flows, all against the same priors so that order is moot."""
         degree, square = self.usual()
         share = min(degree / (len(self.solved) - 1), 0.9)
-        fits = {node: self._fit(node, flows, share, square) for node, flows in measured}
+        nodes = [
+            _Node(at, flows, self._precision[:, at], self._shift[:, at]) for at, flows in measured
+        ]
+        fit_node = partial(_fit, self.states, self._gaps, self._noise, share, square)
+        found = map_nodes(fit_node, nodes, self.states.size, executor)
+        fits = dict(zip((node.column for node in nodes), found, strict=True))
         for node, (fit, slab) in fits.items():
             self.tried[node], self.solved[node], self._slabs[node] = True, fit is not None, slab
             self._precision[node], self._shift[node], self._noises[node] = (
@@ -79,27 +101,6 @@ class NodeSolver:
             belief = prior.given(precision, self._shift[node] + self._shift[:, node])
             for matrix, values in zip(self.links, belief, strict=True):
                 matrix[node] = matrix[:, node] = values
-
-    def _fit(
-        self, node: int, flows: Floats, share: float, square: float
-    ) -> tuple[SparseFit | None, float]:
-        rows = ~np.isnan(flows) & ~self._gaps[:, node]
-        drops = np.where(self._gaps.all(axis=0), 0, self.states[:, [node]] - self.states)
-        while rows.sum() > 1 and drops[rows].any():
-            x, y = drops[rows], flows[rows]
-            slab = max(square, _own_slab(x, y)) or 1.0
-            chance = np.where(x.any(axis=0), share, 0.0)
-            base = Belief(chance, np.zeros(len(chance)), np.full(len(chance), slab))
-            prior = base.given(self._precision[:, node], self._shift[:, node])
-            fit = _regressed(x, y, prior, self._noise)
-            likely = fit.probability > 0.5
-            # A gap in a neighbour's state was filled with a guess, so that row must go.
-            guessed = rows & self._gaps[:, likely].any(axis=1)
-            if not guessed.any():
-                # With a link for nearly every reading, any flows at all could be fitted.
-                return (fit, slab) if fit.converged and likely.sum() < 0.8 * len(y) else (None, 0.0)
-            rows &= ~guessed
-        return None, 0.0
 
     def posterior(self) -> Posterior:
         source, target = np.nonzero(np.triu(self.links.probability > 1e-4, 1))
@@ -120,6 +121,28 @@ class NodeSolver:
             tuple(np.flatnonzero(~self.solved).tolist()),
             notes,
         )
+
+
+def _fit(
+    states: Floats, gaps: Bools, noise: float | None, share: float, square: float, node: _Node
+) -> tuple[SparseFit | None, float]:
+    """The fit, if it can be trusted, and the variance of its slab."""
+    rows = ~np.isnan(node.flows) & ~gaps[:, node.column]
+    drops = np.where(gaps.all(axis=0), 0, states[:, [node.column]] - states)
+    while rows.sum() > 1 and drops[rows].any():
+        x, y = drops[rows], node.flows[rows]
+        slab = max(square, _own_slab(x, y)) or 1.0
+        chance = np.where(x.any(axis=0), share, 0.0)
+        base = Belief(chance, np.zeros(len(chance)), np.full(len(chance), slab))
+        fit = _regressed(x, y, base.given(node.precision, node.shift), noise)
+        likely = fit.probability > 0.5
+        # A gap in a neighbour's state was filled with a guess, so that row must go.
+        guessed = rows & gaps[:, likely].any(axis=1)
+        if not guessed.any():
+            # With a link for nearly every reading, any flows at all could be fitted.
+            return (fit, slab) if fit.converged and likely.sum() < 0.8 * len(y) else (None, 0.0)
+        rows &= ~guessed
+    return None, 0.0
 
 
 def _regressed(drops: Floats, flows: Floats, prior: Belief, noise: float | None) -> SparseFit:

@@ -1,9 +1,8 @@
 """Measurements at the nodes of a network whose links are unknown."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from graphtide.core.arrays import Bools, Floats
 from graphtide.core.errors import InputError
@@ -41,9 +40,3 @@ class Readings:
     def measured(self) -> Bools:
         """The nodes whose flow was read at least once."""
         return np.asarray(~np.isnan(self.flows).all(axis=0))
-
-    def with_flows_of(self, nodes: ArrayLike) -> "Readings":
-        """These readings, had only the flows at the nodes with these indices been read."""
-        flows, kept = np.full(self.flows.shape, np.nan), np.asarray(nodes, np.int64)
-        flows[:, kept] = self.flows[:, kept]
-        return replace(self, flows=flows)

@@ -6,28 +6,27 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.io.wording import quoted
 from graphtide.network import Network
-from graphtide.reconstruction import models
+from graphtide.numerics.blas import one_thread
+from graphtide.reconstruction import inference, models
 from graphtide.reconstruction.edits import against_map
-from graphtide.reconstruction.inference import infer
+from graphtide.reconstruction.known_links import known_links
 from graphtide.reconstruction.node_by_node import infer_by_node
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
 from graphtide.reconstruction.result import Edit, Link, Pair, Reconstruction, Score
 from graphtide.results import Provenance
-from graphtide.results.text import counted
 
 MODELS = ("grid", "traffic", "linear", "diffusion")
-METHODS = ("auto", "joint-ep", "gibbs", "node-ep")
+METHODS = (*inference.METHODS, "node-ep")
 LEAST_PROBABILITY = 1e-3
 
 
+@one_thread()
 def reconstruct(
     readings: Readings,
     *,
@@ -50,10 +49,13 @@ def reconstruct(
     standard deviation of the left side's error; one set too low invents links, so leave it to be
     learned unless it is known. With ``prior_map`` the result lists the links lost and gained.
     ``truth`` only scores the answer.
+
+    An ``executor`` takes the sampler's chains, or the nodes in batches. The search against a
+    ``prior_map`` is one task, since each of its steps depends on the last.
     """
     directed, seed = model in ("traffic", "linear"), seed_of(rng)
     _check(readings, noise, model, method, prior_map is not None)
-    real = None if truth is None else _weights(truth, readings.nodes, directed)
+    real = None if truth is None else known_links(truth, readings.nodes, directed)
     given, readings = readings, models.equations(readings, model)
     if not readings.measured.any():
         raise UnsuitableError(
@@ -63,14 +65,14 @@ def reconstruct(
             mend="Give flows, or a series of states at several steps in a row.",
         )
     if model != "grid":
-        found = models.infer_model(readings, model, noise=noise)
+        found = models.infer_model(readings, model, noise=noise, executor=executor)
     elif prior_map is not None:
         edits = partial(against_map, readings, noise=noise)
         [found] = parallel_map(edits, [prior_map], executor=executor)
     elif method == "node-ep":
-        found = infer_by_node(readings, noise=noise)
+        found = infer_by_node(readings, noise=noise, executor=executor)
     else:
-        found = infer(readings, noise=noise, method=method, rng=seed)
+        found = inference.infer(readings, noise=noise, method=method, rng=seed, executor=executor)
     nodes, links = readings.nodes, _links(readings.nodes, found)
     result = Reconstruction(
         model=model,
@@ -154,23 +156,6 @@ def _most_in_doubt(readings: Readings, found: Posterior) -> str | None:
     return readings.nodes[waiting[doubt[waiting].argmax()]]
 
 
-def _weights(net: Network, nodes: tuple[str, ...], directed: bool) -> dict[Pair, float]:
-    """A network's links by name, an undirected pair being in the order of ``nodes``."""
-    place, labels = {name: index for index, name in enumerate(nodes)}, net.labels.to_list()
-    if absent := [name for name in net.without_isolates().labels if name not in place]:
-        raise InputError(
-            f"the readings lack {counted(len(absent), 'node')} of the network that was given, "
-            f"such as {quoted(absent[0])}",
-            mend="Name the nodes alike in both, and give an unread node an empty column.",
-        )
-    matrix = sparse.coo_array((net.as_directed() if directed else net.as_undirected()).to_scipy())
-    return {
-        (labels[row], labels[column]): float(weight)
-        for row, column, weight in zip(matrix.row, matrix.col, matrix.data, strict=True)
-        if row != column and (directed or place[labels[row]] < place[labels[column]])
-    }
-
-
 def _score(links: list[Link], real: list[Pair]) -> Score:
     claimed, truth = {(one.source, one.target) for one in links if one.probability > 0.5}, set(real)
     total = len(claimed) + len(truth)
@@ -179,7 +164,7 @@ def _score(links: list[Link], real: list[Pair]) -> Score:
 
 
 def _edits(links: list[Link], prior_map: Network, nodes: tuple[str, ...]) -> dict[str, Any]:
-    old = _weights(prior_map, nodes, directed=False)
+    old = known_links(prior_map, nodes, directed=False)
     return {
         "lost": tuple(
             Edit(one.source, one.target, 1 - one.probability, old[one.source, one.target])

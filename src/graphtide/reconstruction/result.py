@@ -87,10 +87,13 @@ class Reconstruction(Result):
         return ProbabilisticNetwork.of(links, [link.probability for link in self.links])
 
     def to_frame(self) -> pl.DataFrame:
+        """A row a link. A node in none is kept by a link to itself, of probability 0."""
+        linked = {end for link in self.links for end in (link.source, link.target)}
+        alone = [Link(node, node, 0.0, 0.0, 0.0) for node in self.nodes if node not in linked]
         schema = dict.fromkeys(("source", "target"), pl.String()) | dict.fromkeys(
             ("probability", "weight", "weight_sd"), pl.Float64()
         )
-        return pl.DataFrame([vars(link) for link in self.links], schema=schema)
+        return pl.DataFrame([vars(link) for link in (*self.links, *alone)], schema=schema)
 
     def plot(self) -> "Chart":
         from graphtide.reconstruction import plots

@@ -1,17 +1,31 @@
 """The regression at each node, the prior on a pair's weight, and the noise at a node."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats
+from graphtide.numerics.blas import one_thread
 
-FINEST_NOISE = 1e-4
-"""As a share of a usual flow. Below it, rounding would pass for evidence."""
 _RUNGS = np.array([-2.0, -1.0, 0.0, 1.0, 2.0, 3.2])
 _SHARES = np.array([0.05, 0.245, 0.39, 0.245, 0.055, 0.01, 0.005])
 _NOISE_FREEDOM = 10.0
 """How many readings' worth of trust a node's noise has in the formula for all nodes."""
+
+
+@one_thread()
+def regressions(states: Floats, flows: Floats, first: int) -> tuple[Floats, Floats]:
+    """A ``Problem``'s design and target for the nodes from ``first`` on, whose flows these are."""
+    (count, nodes), seen = states.shape, ~np.isnan(flows)
+    rows, some = min(count, nodes + 1), flows.shape[1]
+    design, target = np.empty((some, nodes, rows)), np.empty((some, rows))
+    for at in range(some):
+        block = np.column_stack([states[:, [first + at]] - states, flows[:, at]])
+        block[~seen[:, at]] = 0
+        if count > rows:  # a rotation keeps every sum of squares
+            block = np.asarray(np.linalg.qr(block, mode="r"))
+        design[at], target[at] = block[:, :-1].T, block[:, -1]
+    return design, target
 
 
 class Problem(NamedTuple):
@@ -25,16 +39,12 @@ class Problem(NamedTuple):
 
     @classmethod
     def of(cls, states: Floats, flows: Floats) -> "Problem":
-        nodes, seen = states.shape[1], ~np.isnan(flows)
-        rows = min(len(states), nodes + 1)
-        design, target = np.empty((nodes, nodes, rows)), np.empty((nodes, rows))
-        for node in range(nodes):
-            block = np.column_stack([states[:, [node]] - states, flows[:, node]])
-            block[~seen[:, node]] = 0
-            if len(block) > rows:  # a rotation keeps every sum of squares
-                block = np.asarray(np.linalg.qr(block, mode="r"))
-            design[node], target[node] = block[:, :-1].T, block[:, -1]
-        return cls(design, target, seen.sum(axis=0).astype(np.float64), states, flows)
+        counts = (~np.isnan(flows)).sum(axis=0).astype(np.float64)
+        return cls(*regressions(states, flows, 0), counts, states, flows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The design is larger than the readings by the count of nodes, so a worker rebuilds it."""
+        return Problem.of, (self.states, self.flows)
 
     def informed(self) -> Bools:
         """The pairs with a flow read at either end, in the order of ``np.triu_indices``."""

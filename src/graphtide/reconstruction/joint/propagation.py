@@ -3,19 +3,49 @@
 After Hernández-Lobato, Hernández-Lobato and Suárez (2015), but a weight is shared by two nodes.
 """
 
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats
-from graphtide.reconstruction.joint.model import Fit, Noise, Prior, Problem, square
+from graphtide.core.executors import parallel_map
+from graphtide.numerics.blas import one_thread
+from graphtide.reconstruction.joint.model import Fit, Noise, Prior, Problem, regressions, square
+from graphtide.reconstruction.tasks import MOST_TASKS
 
 _ROUNDS = 150
 _STEP = 0.5
 _TOLERANCE = 0.005
 _BLOCK = 100_000
+"""Entries of the design that are worked on at once."""
+_TASK_WORK = 10_000_000
+"""Nodes² times rows² that are worth a task of their own."""
 
 
-def propagate(problem: Problem, prior: Prior, noise: Noise, *, learn: bool = True) -> Fit:
+class _Part(NamedTuple):
+    """Some nodes' share of a round."""
+
+    first: int
+    flows: Floats
+    built: tuple[Floats, Floats] | None
+    """Their design and target, unless the worker is to build those from the readings."""
+    counts: Floats
+    mean: Floats
+    variance: Floats
+    noise: Floats
+
+
+def propagate(
+    problem: Problem,
+    prior: Prior,
+    noise: Noise,
+    *,
+    learn: bool = True,
+    executor: Executor | None = None,
+) -> Fit:
     nodes, informed = len(problem.counts), problem.informed()
     upper = ~np.tri(nodes, dtype=bool)
     links = prior.given(*np.zeros((2, len(informed))))
@@ -24,7 +54,9 @@ def propagate(problem: Problem, prior: Prior, noise: Noise, *, learn: bool = Tru
     with progress.task("Propagating"):
         for done in range(_ROUNDS):
             before, was, had = links.probability, noise.by_node, freedom.sum()
-            precision, pull, misfit, freedom = _from_nodes(problem, mean, variance, noise.by_node)
+            precision, pull, misfit, freedom = _from_nodes(
+                problem, mean, variance, noise.by_node, executor
+            )
             links = prior.given((precision + precision.T)[upper], (pull + pull.T)[upper])
             centre, spread = (square(each, nodes) for each in _moments(*links))
             # A site of negative precision is made wide instead, and still matches the mean.
@@ -57,22 +89,39 @@ def _moments(probability: Floats, mean: Floats, variance: Floats) -> tuple[Float
 
 
 def _from_nodes(
-    problem: Problem, mean: Floats, variance: Floats, noise: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
+    problem: Problem, mean: Floats, variance: Floats, noise: Floats, executor: Executor | None
+) -> list[Floats]:
     """What each node's flows say of each of its weights, with its other weights integrated out."""
-    nodes, rows = problem.target.shape
-    precision, pull = np.empty((2, nodes, nodes))
-    misfit, freedom = np.empty((2, nodes))
+    (nodes, rows), parts = problem.target.shape, []
+    size = -(-nodes // int(np.clip((nodes * rows) ** 2 // _TASK_WORK, 1, MOST_TASKS)))
+    # A design is quicker to build than to send, unless it took a rotation of many more rows.
+    build = executor is not None and len(problem.states) == rows
+    for first in range(0, nodes, size):
+        at = slice(first, first + size)
+        built = None if build else (problem.design[at], problem.target[at])
+        own = problem.counts[at], mean[at], variance[at], noise[at]
+        parts.append(_Part(first, problem.flows[:, at], built, *own))
+    said = parallel_map(partial(_from_part, problem.states), parts, executor=executor)
+    return [np.concatenate(each) for each in zip(*said, strict=True)]
+
+
+@one_thread()
+def _from_part(states: Floats, part: _Part) -> tuple[Floats, Floats, Floats, Floats]:
+    first, flows, built, counts, mean, variance, noise = part
+    designs, target = built or regressions(states, flows, first)
+    some, nodes, rows = designs.shape
+    precision, pull = np.empty((2, some, nodes))
+    misfit, freedom = np.empty((2, some))
     step = max(1, _BLOCK // (nodes * rows))
-    for start in range(0, nodes, step):
+    for start in range(0, some, step):
         at = slice(start, start + step)
-        design = problem.design[at]
+        design = designs[at]
         covariance = design.transpose(0, 2, 1) @ (design * variance[at, :, None])
         inverse = np.linalg.inv(covariance + noise[at, None, None] * np.eye(rows))
-        left = inverse @ (problem.target[at, None] - mean[at, None] @ design).transpose(0, 2, 1)
+        left = inverse @ (target[at, None] - mean[at, None] @ design).transpose(0, 2, 1)
         reach = np.maximum(np.einsum("ijk,ijk->ij", design @ inverse, design), 0)
         kept = np.maximum(1 - variance[at] * reach, 1e-12)
         precision[at], pull[at] = reach / kept, ((design @ left)[..., 0] + reach * mean[at]) / kept
         misfit[at] = noise[at] ** 2 * (left**2).sum(axis=(1, 2))
-        freedom[at] = noise[at] * np.einsum("ijj->i", inverse) + problem.counts[at] - rows
+        freedom[at] = noise[at] * np.einsum("ijj->i", inverse) + counts[at] - rows
     return precision, pull, misfit, np.maximum(freedom, 0)

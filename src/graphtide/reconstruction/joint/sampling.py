@@ -1,21 +1,23 @@
 """Chains of the Gibbs sampler, each started from non-negative least squares."""
 
-from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize
 
-from graphtide.core import progress
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
+from graphtide.numerics.chains import disputed, run_chains
 from graphtide.reconstruction.joint.model import Fit, Links, Noise, Prior, Problem
 from graphtide.reconstruction.joint.sweep import State, sweep
 
 MAX_LINKS = 2500
-CHAINS = 4
-STAGES = (16, 16, 32, 64, 64)
-"""Sweeps. Only the last stage that is run counts, and never the first."""
+BURN_IN = 16
+STAGES = (16, 32, 64, 64)
+"""Sweeps. Only the last stage that is run counts."""
 _CORRELATED = 0.5
 """State noise reaches both ends of a link at once, so its share of the variance counts extra."""
 
@@ -30,75 +32,91 @@ def least_squares(problem: Problem) -> Floats:
     return np.asarray(np.minimum(weights, weights.T))
 
 
+class _Place(NamedTuple):
+    part: Ints  # [node, other]: which normal of the slab, or -1
+    prior: Prior
+    noise: Noise
+    denoising: tuple[Floats, Noise] | None = None
+    """The weights and noise at which the states were last denoised."""
+
+
 def sample(
     problem: Problem,
     prior: Prior,
     noise: Noise,
-    streams: list[np.random.Generator],
+    seed: int,
     *,
     stages: tuple[int, ...] = STAGES,
     learn: bool = True,
+    executor: Executor | None = None,
 ) -> Fit:
-    """The chains pooled, once they agree, or once neither their disputes nor their noise falls.
-
-    A link is disputed if one chain is sure of it and another rules it out.
-    """
+    """The chains pooled, once they agree, or once neither their disputes nor their noise falls."""
     start = least_squares(problem)
     if learn:
         found = start[np.triu(start) > 0]
         prior = prior.learned(found, found / (found + found.mean()) if len(found) else found, 1)
         prior = prior._replace(density=min(3 / len(start), 0.5))
-    chains = [_chain(problem, prior, noise, start, each, stages, learn) for each in streams]
-    before = np.full(2, np.inf)
-    with progress.task("Sampling"):
-        for stage in zip(*chains, strict=True):
-            sums = np.array([each[0] for each in stage])
-            probability, first, second = sums.mean(axis=0)
-            disputed = np.count_nonzero(np.ptp(sums[:, 0], axis=0) > 0.9)
-            converged = bool(disputed <= 0.04 * np.count_nonzero(probability > 0.5))
-            now = np.array([disputed, np.mean([np.median(each[1].by_node) for each in stage])])
-            if converged or (now > 0.75 * before).all():
-                break
-            before = now
-    mean = first / probability
-    links = Links(probability, mean, np.maximum(second / probability - mean**2, 0))
-    middle = sorted((each[1] for each in stage), key=lambda each: each.flow)[len(stage) // 2]
-    return Fit(links, middle, converged)
-
-
-def _chain(
-    problem: Problem,
-    prior: Prior,
-    noise: Noise,
-    start: Floats,
-    random: np.random.Generator,
-    stages: tuple[int, ...],
-    learn: bool,
-) -> Iterator[tuple[Floats, Noise]]:
-    """For each stage but the first, each pair's mean chance, and that times b and times b²."""
-    nodes, informed = len(start), problem.informed()
-    upper, working = ~np.tri(nodes, dtype=bool), problem
     part = np.abs(np.log((start[..., None] + 1e-300) / prior.slab()[1, :-1])).argmin(axis=2)
     part[start < prior.slab()[1, 0] / 2] = -1
-    evidence = np.zeros((2, nodes, nodes))
-    for stage, sweeps in enumerate(stages):
-        sums = np.zeros((3, len(informed)))
-        for done in range(sweeps):
-            extra = _CORRELATED * max(1 - noise.flow / np.median(noise.by_node), 0)
-            state, weights = _state(working, part, prior, noise.by_node * (1 + extra), random)
-            sweep(state, random.permutation(nodes), *_uniforms(nodes, random), evidence)
-            if learn and (stage or done):
-                misfit = problem.squared_misfit(weights)
-                noise = noise.learned(weights, misfit, problem.counts, random)
-                drawn = weights[upper][informed & (weights[upper] != 0)]
-                prior = prior.learned(drawn, np.ones(len(drawn)), int(informed.sum()))
-                if (stage or done > 4) and done % 2:
-                    working = problem.denoised(weights, noise) if noise.state else problem
-            if stage and done % 2:
-                chance, mean, variance = prior.given(evidence[0][upper], evidence[1][upper])
-                sums += chance, chance * mean, chance * (variance + mean**2)
-        if stage:
-            yield sums / (sweeps // 2), noise
+    before = np.full(2, np.inf)
+    for stage in run_chains(
+        partial(_Chain, problem, learn),
+        _Place(part, prior, noise),
+        seed,
+        burn_in=BURN_IN,
+        stages=stages,
+        title="Sampling",
+        executor=executor,
+    ):
+        sums, noises = np.array([each[0] for each in stage]), [each[1] for each in stage]
+        probability, first, second = sums.mean(axis=0)
+        disputes = disputed(sums[:, 0])
+        converged = bool(disputes <= 0.04 * np.count_nonzero(probability > 0.5))
+        now = np.array([disputes, np.mean([np.median(each.by_node) for each in noises])])
+        if converged or (now > 0.75 * before).all():
+            break
+        before = now
+    mean = first / probability
+    links = Links(probability, mean, np.maximum(second / probability - mean**2, 0))
+    return Fit(links, sorted(noises, key=lambda each: each.flow)[len(noises) // 2], converged)
+
+
+class _Chain:
+    def __init__(
+        self, problem: Problem, learn: bool, place: _Place, random: np.random.Generator
+    ) -> None:
+        self._problem, self._learn, self._place, self._random = problem, learn, place, random
+        self._working: Problem | None = None
+        nodes, self._informed = len(place.part), problem.informed()
+        self._upper, self._evidence = ~np.tri(nodes, dtype=bool), np.zeros((2, nodes, nodes))
+        self._sums, self._kept = np.zeros((3, len(self._informed))), 0
+
+    def sweep(self, number: int, *, keep: bool) -> None:
+        problem, random, upper, informed = self._problem, self._random, self._upper, self._informed
+        part, prior, noise, denoising = self._place
+        if self._working is None:
+            self._working = problem.denoised(*denoising) if denoising else problem
+        extra = _CORRELATED * max(1 - noise.flow / np.median(noise.by_node), 0)
+        state, weights = _state(self._working, part, prior, noise.by_node * (1 + extra), random)
+        sweep(state, random.permutation(len(part)), *_uniforms(len(part), random), self._evidence)
+        if self._learn and number:
+            noise = noise.learned(weights, problem.squared_misfit(weights), problem.counts, random)
+            drawn = weights[upper][informed & (weights[upper] != 0)]
+            prior = prior.learned(drawn, np.ones(len(drawn)), int(informed.sum()))
+            if number > 4 and number % 2:
+                denoising, self._working = (weights, noise) if noise.state else None, None
+        self._place = _Place(part, prior, noise, denoising)
+        if keep and number % 2:
+            chance, mean, variance = prior.given(self._evidence[0][upper], self._evidence[1][upper])
+            self._sums += chance, chance * mean, chance * (variance + mean**2)
+            self._kept += 1
+
+    def place(self) -> _Place:
+        return self._place
+
+    def tally(self) -> tuple[Floats, Noise]:
+        """Each pair's mean chance, and that times b and times b²; and the last noise."""
+        return self._sums / self._kept, self._place.noise
 
 
 def _uniforms(nodes: int, random: np.random.Generator) -> tuple[Floats, Floats]:

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
-from scipy import sparse, special
+from scipy import special
 
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of, streams
-from graphtide.io.wording import quoted
 from graphtide.network import Network
+from graphtide.numerics.blas import one_thread
+from graphtide.reconstruction.known_links import known_links
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
 from graphtide.reconstruction.sequential.rules import RULES
@@ -119,6 +120,7 @@ def mean_interval(runs: Floats) -> Floats:
     return np.array([mean, mean - half, mean + half])
 
 
+@one_thread()
 def _run(
     job: tuple[tuple[Readings, Network], int],
     measure: int,
@@ -138,16 +140,12 @@ def _run(
 
 def _weights(truth: Network, nodes: tuple[str, ...]) -> Floats:
     place = {name: node for node, name in enumerate(nodes)}
-    if absent := [name for name in truth.without_isolates().labels if name not in place]:
-        raise InputError(
-            f"the truth's node {quoted(absent[0])} has no states", mend="Name the nodes alike."
-        )
-    links, real = sparse.coo_array(truth.as_undirected().to_scipy()), np.zeros((len(nodes),) * 2)
-    node = np.array([place.get(name, -1) for name in truth.labels], np.int64)
-    real[node[links.row], node[links.col]] = links.data
-    if not np.triu(real, 1).any():
+    real = np.zeros((len(nodes),) * 2)
+    for (source, target), weight in known_links(truth, nodes, directed=False).items():
+        real[place[source], place[target]] = weight
+    if not real.any():
         raise InputError("the truth has no links", mend="Give the true network.")
-    return np.triu(real, 1)
+    return real
 
 
 def _errors(found: Posterior, real: Floats) -> tuple[float, float]:

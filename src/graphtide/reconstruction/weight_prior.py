@@ -1,0 +1,94 @@
+"""One prior for all the links of a network whose weights are positive, learned from the evidence.
+
+A slab that peaks at zero finds a faint link plausible wherever noise leans that way. How common
+faint links are is a fact about the network, so here the clear links say how far down weights go.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from graphtide.core.arrays import Floats
+from graphtide.numerics.spike_slab import Belief
+
+_CLEAR = 4.0
+"""Standard errors above zero."""
+_FINEST_STEP = 0.25
+_MOST_RUNGS = 40
+_USUAL_SPREAD, _SPREAD_DOUBT = 0.7, 0.7
+"""The prior on the deviation of a log weight: its median, and the deviation of its own log."""
+_STRAYS = 0.01
+"""The share of links that may have any weight at all."""
+_DAMPING = 0.4
+"""Rival links all claim the same part of a flow, so a full step in the law would overshoot."""
+
+
+class Law(NamedTuple):
+    """The log odds that a pair is a link, and the mean and log deviation of its log weight."""
+
+    odds: float
+    centre: float
+    log_spread: float
+
+
+class Ladder:
+    """Each weight's likelihood exp(shift·w - precision·w²/2), under a ladder of normal slabs.
+
+    Any law is then a mass on each rung, and the posterior under it is exact.
+    """
+
+    def __init__(self, precision: Floats, shift: Floats) -> None:
+        self._evidence, error = (precision, shift), precision**-0.5
+        # A usual weight that the noise could pass for would make every pair a faint link.
+        self._least = np.log(2 * np.median(error))
+        self._clear = np.append(np.log((shift / precision)[shift * error > _CLEAR]), self._least)
+        low, high = self._clear.min() - np.log(4), self._clear.max() + np.log(2)
+        count = min(int((high - low) / _FINEST_STEP) + 2, _MOST_RUNGS)
+        self._logs, step = np.linspace(low, high, count, retstep=True)
+        means = np.exp(self._logs)
+        self._rungs = Belief(np.full(count, 0.5), means, (0.6 * step * means) ** 2)
+        table = np.zeros((count + 1, len(shift)))  # The last row is for no link.
+        for row, *rung in zip(table[:-1], *self._rungs, strict=True):
+            row[:] = Belief(*rung).log_evidence(precision, shift)
+        table -= table.max(axis=0)
+        self._likelihood = np.exp(np.maximum(table, -200, out=table), out=table)
+
+    def learned(self, before: Law | None) -> Law:
+        """A step towards the likeliest law, from the last one or else from the clear links."""
+
+        def cost(point: Floats) -> float:
+            mass = self._masses(law := Law(*point))
+            prior = np.log(mass[-1] * (1 - mass[-1]))
+            prior -= ((law.log_spread - np.log(_USUAL_SPREAD)) / _SPREAD_DOUBT) ** 2 / 2
+            return -float(np.log(mass @ self._likelihood).sum() + prior)
+
+        odds = special.logit(len(self._clear) / (self._likelihood.shape[1] + 2))
+        centre = max(np.median(self._clear), self._least)
+        start = np.array(before or Law(odds, centre, np.log(_USUAL_SPREAD)))
+        bounds = [(-20, 20), (self._least, self._logs[-1]), (-2.5, 1.5)]
+        best = optimize.minimize(cost, start, jac="3-point", bounds=bounds).x
+        return Law(*(start + _DAMPING * (best - start)).tolist())
+
+    def prior(self, law: Law) -> Belief:
+        """The law with its slab as one normal, of the same mean and variance."""
+        mass = self._masses(law)[:-1]
+        share, (_, means, variances) = mass / mass.sum(), self._rungs
+        mean = share @ means
+        return Belief(mass.sum(), mean, share @ (variances + (means - mean) ** 2))
+
+    def posterior(self, law: Law) -> Belief:
+        mass = self._masses(law)
+        total, sums = mass @ self._likelihood, np.zeros((3, self._likelihood.shape[1]))
+        for share, row, *rung in zip(mass[:-1], self._likelihood[:-1], *self._rungs, strict=True):
+            _, mean, variance = Belief(*rung).given(*self._evidence)
+            chance = share * row / total
+            sums += chance, chance * mean, chance * (variance + mean**2)
+        mean, square = sums[1:] / sums[0]
+        return Belief(np.minimum(sums[0], 1), mean, np.maximum(square - mean**2, 1e-14 * square))
+
+    def _masses(self, law: Law) -> Floats:
+        """On each rung, and last on no link."""
+        slab = special.softmax(-(((self._logs - law.centre) / np.exp(law.log_spread)) ** 2) / 2)
+        slab = (1 - _STRAYS) * slab + _STRAYS / len(slab)
+        return np.append(special.expit(law.odds) * slab, special.expit(-law.odds))

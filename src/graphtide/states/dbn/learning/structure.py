@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -31,7 +33,12 @@ Choices = list[tuple[float, int, Family]]
 
 
 def learn_structure(
-    evidence: Histories, variables: Sequence[Variable], *, most_parents: int = 3, rng: Rng = None
+    evidence: Histories,
+    variables: Sequence[Variable],
+    *,
+    most_parents: int = 3,
+    rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Learned:
     """The arcs, within a step and from the step before, with the best BIC, and then their tables.
 
@@ -55,8 +62,9 @@ def learn_structure(
             )
     sizes = [len(variable.states) for variable in variables] * 2
     choices = parallel_map(
-        lambda child: _choices(columns, sizes, child, most_parents),
+        partial(_choices, columns, sizes, most=most_parents),
         range(count),
+        executor=executor,
         title="Scoring arcs",
     )
     rng = np.random.default_rng(seed)
@@ -68,7 +76,9 @@ def learn_structure(
         for tables, given, columns_of in ((first, (), ()), (later, parents, family)):
             counts = _counts(columns, sizes, (*columns_of, child)) + 0.5
             tables.append(Table(given, counts / counts.sum(axis=-1, keepdims=True)))
-    fitted = learn(histories, DBN(tuple(variables), tuple(first), tuple(later)), rng=seed)
+    fitted = learn(
+        histories, DBN(tuple(variables), tuple(first), tuple(later)), rng=seed, executor=executor
+    )
     # One first step says little, so each variable starts as it is usually found.
     return replace(
         fitted,

@@ -1,3 +1,4 @@
+import pickle
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphtide import InputError, Network
+from graphtide import InputError, Network, ProbabilisticNetwork
 from graphtide.network import Clock, Origin, forever
 from graphtide.network.columns import LARGEST_COPIED
 
@@ -197,6 +198,27 @@ def test_attributes_are_matched_by_label(table):
 def test_bad_attributes_are_refused(frame, message):
     with pytest.raises(InputError, match=message):
         Network.from_arrays("ab", [0], [1]).with_attributes(frame)
+
+
+def test_a_pickled_network_stays_read_only():
+    net = Network.from_arrays("ab", [0, 0], [1, 1], weight=[1, 2])
+    net.links()
+    copy = pickle.loads(pickle.dumps(net, 4))
+    assert not any(each.flags.writeable for each in (copy.time, copy.weight, copy.links().source))
+
+
+def test_a_wide_table_of_attributes_is_kept_and_shown_briefly():
+    table = pd.DataFrame({"node": ["a", "b"], **{f"x{at}": [at, -at] for at in range(1100)}})
+    net = Network.from_arrays("ab", [0], [1]).with_attributes(table)
+    assert net.attributes.shape == (2, 1100)
+    assert repr(net).endswith("'x5'] and 1,094 more>")
+
+
+def test_a_probabilistic_network_shows_its_probabilities_and_keeps_names_as_text():
+    net = ProbabilisticNetwork.of(Network.from_arrays(["<script>", "b"], [0], [1]), 0.25)
+    assert repr(net) == "<ProbabilisticNetwork: 2 nodes, 1 possible link>"
+    assert "0.25" in net._repr_html_()
+    assert "<script>" not in net._repr_html_()
 
 
 def test_repr_and_notebook_view():

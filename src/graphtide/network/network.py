@@ -10,7 +10,6 @@
 - Nodes may have spells, outside which neither they nor their links exist.
 """
 
-import html
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -23,14 +22,12 @@ from numpy.typing import ArrayLike
 
 from graphtide.core.arrays import Bools, Floats, Ints, Times
 from graphtide.core.errors import InputError
-from graphtide.network import columns, graphs, matrices, spans, tables
+from graphtide.network import columns, graphs, matrices, showing, spans, tables
 from graphtide.network.clock import Clock, Moment
 from graphtide.network.events import Events, checked_events
 from graphtide.network.origin import Origin
 from graphtide.network.pairs import first_appearances
 from graphtide.network.spells import Spells, checked_spells, lasting_ends, while_present
-
-_PREVIEW_ROWS = 8
 
 
 class Links(NamedTuple):
@@ -72,6 +69,11 @@ class Network:
         for name, array in self._events._asdict().items():
             if array is not None:
                 object.__setattr__(self, name, columns.read_only(array))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Unpickled arrays are writable, so a worker's copy is sealed again."""
+        self.__dict__.update({name: value for name, value in state.items() if name != "_links"})
+        self.__post_init__()
 
     @classmethod
     def from_arrays(
@@ -346,25 +348,8 @@ class Network:
         return replace(view, spells=self.spells.select(pick(self.spells.time, self.spells.end)))
 
     def __repr__(self) -> str:
-        facts = [
-            "directed" if self.directed else "undirected",
-            f"{self.node_count:,} node{'s' * (self.node_count != 1)}",
-            f"{self.event_count:,} event{'s' * (self.event_count != 1)}",
-        ]
-        if self.event_count:
-            unit = "steps" if self.clock.kind == "step" else "times"
-            facts.append(f"{unit} {self.start} to {self.last}")
-        if self.weight is not None:
-            facts.append("weighted")
-        if self.end is not None:
-            facts.append("with ends")
-        if self.spells is not None:
-            facts.append("with node spells")
-        if self.attributes is not None:
-            facts.append(f"attributes {self.attributes.columns}")
-        return f"<Network: {', '.join(facts)}>"
+        return showing.network_line(self)
 
     def _repr_html_(self) -> str:
         lines = [repr(self), *([self.origin.describe()] if self.origin else [])]
-        preview = self._view(slice(_PREVIEW_ROWS)).to_frame()._repr_html_()
-        return "".join(f"<p>{html.escape(line)}</p>" for line in lines) + preview
+        return showing.notebook_view(lines, self._view(slice(showing.PREVIEW_ROWS)).to_frame())

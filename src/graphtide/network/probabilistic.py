@@ -1,10 +1,9 @@
 """A network whose nodes and links exist only with some probability."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from graphtide.core.arrays import Bools, Floats
 from graphtide.core.errors import InputError
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.network import chances
+from graphtide.network import chances, showing
 from graphtide.network.chances import NodeChances, Pieces, Route
 from graphtide.network.clock import Clock, Moment
 from graphtide.network.network import Network
@@ -130,14 +129,6 @@ class ProbabilisticNetwork:
         )
         return self.world(random.random(len(self.coins)) < self.coins)
 
-    def outcomes(self) -> Iterator[tuple[float, Bools]]:
-        """Every outcome of the coins, with its probability."""
-        uncertain = np.flatnonzero((self.coins > 0) & (self.coins < 1))
-        for heads in product((False, True), repeat=len(uncertain)):
-            outcome = self.coins >= 1
-            outcome[uncertain] = heads
-            yield float(np.prod(np.where(outcome, self.coins, 1 - self.coins)[uncertain])), outcome
-
     def world(self, outcome: Bools) -> Network:
         """The network that one outcome of the ``coins`` gives."""
         net, exists = self.events(outcome), self.nodes.ever(self._node_outcome(outcome), self.links)
@@ -199,5 +190,9 @@ class ProbabilisticNetwork:
         return chances.cut(self.links, self.nodes, [each for each in changes if each is not None])
 
     def __repr__(self) -> str:
-        facts = f"{self.links.node_count:,} nodes, {self.links.event_count:,} possible links"
-        return f"<ProbabilisticNetwork: {facts}{f', {self.layers} layers' * (self.layers > 1)}>"
+        return showing.probabilistic_line(self)
+
+    def _repr_html_(self) -> str:
+        first = slice(showing.PREVIEW_ROWS)
+        rows = self.links._view(first).to_frame().with_columns(probability=self.probability[first])
+        return showing.notebook_view([repr(self)], rows.drop("time") if self.is_static else rows)

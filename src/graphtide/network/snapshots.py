@@ -141,11 +141,16 @@ def _is_monthly(clock: Clock, times: Times) -> bool:
     return len(distinct) > 2 and bool(np.diff(months_of(clock, distinct)).all())
 
 
+def grid_decimals(reach: float, step: float) -> int:
+    """The decimals that a grid of floats can be trusted to, at up to ``reach`` from zero."""
+    return 14 - math.ceil(math.log10(max(reach, step)))
+
+
 def _exact(times: Times, step: float) -> Times:
     """Three steps of 0.1 must meet an event at 0.3."""
     if times.dtype.kind != "f":
         return times
-    rounded = np.round(times, 14 - math.ceil(math.log10(max(np.abs(times).max(), step))))
+    rounded = np.round(times, grid_decimals(np.abs(times).max(), step))
     rounded[0] = min(rounded[0], times[0])
     return rounded
 

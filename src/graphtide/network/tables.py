@@ -95,10 +95,15 @@ def _as_polars(frame: Any) -> pl.DataFrame:
         ) from None
     # Through lists, since the direct route from pandas needs pyarrow.
     return pl.DataFrame(
-        pl.Series(
-            str(series.name),
-            [None if gap else value for value, gap in zip(series, series.is_null(), strict=True)],
-            strict=False,
-        )
-        for series in table.iter_columns()
+        [
+            pl.Series(
+                str(series.name),
+                [
+                    None if gap else value
+                    for value, gap in zip(series, series.is_null(), strict=True)
+                ],
+                strict=False,
+            )
+            for series in table.iter_columns()
+        ]
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphtide.core import progress
 from graphtide.core.errors import InputError
-from graphtide.core.files import writing
+from graphtide.core.files import together, writing
 from graphtide.feta.edge_lists import batches_reached
 from graphtide.feta.job import Measure
 from graphtide.feta.outcome import JobResult, row_text
@@ -42,7 +42,7 @@ def measure(history: History, action: Measure) -> JobResult:
     while width <= max(degree.max(initial=0) for degree in snapshots.degrees.values()):
         width *= 2
     rows = []
-    with ExitStack() as stack, progress.task("Measuring", len(times)) as advance:
+    with together(), ExitStack() as stack, progress.task("Measuring", len(times)) as advance:
         scratches = [stack.enter_context(writing(file)) for file in files]
         streams = [stack.enter_context(path.open("w", encoding="utf-8")) for path in scratches]
         for batches, unchanged in groupby(times, history.batches_until):

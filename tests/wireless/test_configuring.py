@@ -3,6 +3,7 @@
 import io
 import json
 import math
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -57,6 +58,20 @@ def test_recovery_leaves_most_of_the_schedule_alone():
     after = recover(before, 5, rng=1)
     old, new = ({(t.slot, t.source, t.target) for t in r.schedule} for r in (before, after))
     assert after.rescheduled == len(new - old) < 24
+
+
+def test_the_summary_says_why_recovery_used_another_neighbourhood():
+    before = configure(9, sinr_db=3, rng=3)
+    after = recover(before, 0, rng=1)
+
+    def summary(result, more):
+        locality = replace(result.locality, needed=result.neighbours + more)
+        return replace(result, locality=locality).summary()
+
+    assert f"Recovery keeps the {before.neighbours} that" in summary(after, 1)
+    assert "slots may be wasted" in summary(after, 1)
+    assert "slots may be wasted" not in summary(after, -1)
+    assert "Recovery" not in summary(after, 0) + summary(before, 1)
 
 
 def test_the_neighbourhood_is_the_smallest_that_meets_the_error():

@@ -90,9 +90,21 @@ class Configuration(Result):
             f"No neighbourhood that was tried meets {wanted}."
             if found.needed is None
             else f"The smallest neighbourhood tried that meets {wanted} is {found.needed:,}.",
+            *self._kept_size_lines(),
             "Errors are on a slot's full energy, against "
             + ("the exact optimum." if found.exact else "the best state found, so may be low."),
             table([("neighbours", "error", "std error"), *rows], left=0, indent="  "),
+        ]
+
+    def _kept_size_lines(self) -> list[str]:
+        needed = self.locality.needed
+        if not self.failed or needed is None or needed == self.neighbours:
+            return []
+        return [
+            f"That is for the mended network. Recovery keeps the {self.neighbours:,} that the "
+            "radios used before the failure."
+            + " Every link still meets the SINR, but slots may be wasted."
+            * (needed > self.neighbours)
         ]
 
     def to_frame(self) -> pl.DataFrame:

@@ -45,7 +45,28 @@ def failing_path():
     return gt.failure.layered_system(gt.Network.from_arrays("abc", [0, 1], [1, 2]), 0.1)
 
 
+def resilience_ahead(_):
+    net = gt.growth.simulate("random", nodes=8, links_per_node=1, rng=1)
+    ahead = gt.growth.forecast(net, "random", horizon=3, runs=40, keep=4, rng=1)
+    return gt.failure.future_resilience(ahead, 0.1, rng=1)
+
+
+def incident_on_a_path(_):
+    path = gt.Network.from_arrays("abc", [0, 1], [1, 2])
+    alarms = gt.states.Alarms(tuple("abc"), np.tri(5, 3, -1))
+    found = gt.states.diagnose(path, alarms, template=gt.states.Rates(), sweeps=50, rng=1)
+    return gt.failure.explain_incident(path, found, top=3)
+
+
+def regrouping_of_blocks(_):
+    net = gt.generators.planted_blocks(24, 4, blocks=2, mean_degree=6, change_at=2, rng=1)
+    return gt.changes.communities_around(net, {"time": 2, "nodes": ["0", "1"]}, rng=1)
+
+
 MAKERS = {
+    "future_resilience": resilience_ahead,
+    "incident": incident_on_a_path,
+    "regrouping": regrouping_of_blocks,
     "criticality": lambda _: gt.failure.critical_parts(failing_path(), rng=1),
     "additions": lambda _: gt.failure.links_to_add(failing_path(), 1, rng=1),
     "failure_causes": lambda _: gt.failure.likely_causes(failing_path(), ["ab", "ac"], rng=1),

@@ -20,17 +20,43 @@ from graphtide.cli.reading import Reading, edge_options
 @click.option("--memory", type=float, metavar="X", help="The weight of the last snapshot, 0 to 1.")
 @click.option("--min-size", type=int, metavar="N", help="The fewest nodes in a community.")
 @click.option("--patience", type=int, metavar="N", help="Snapshots that one may miss, and return.")
+@click.option(
+    "--around",
+    type=INPUT,
+    help="Compare the two sides of a change: the alarms of watch, or the .json of changes.",
+)
+@click.option("--at", metavar="TIME", help="Which change. Default: the clearest. Alone, any time.")
 @seed_option
 @cluster_option
 @output_options()
 @edge_options
-def communities(edges: str, outputs: Outputs, reading: Reading, **settings: Any) -> None:
+def communities(
+    edges: str,
+    around: str | None,
+    at: str | None,
+    outputs: Outputs,
+    reading: Reading,
+    **settings: Any,
+) -> None:
     """Follow communities as they are born, merge, split and die.
 
     \b
     Example:
       graphtide communities contacts.csv --every 1h --plot flow.png -o members.csv
+      graphtide communities contacts.csv --around alarms.jsonl
     """
-    from graphtide import temporal
+    settings = given(**settings)
+    if around is None and at is None:
+        from graphtide import temporal
 
-    outputs.deliver(temporal.communities(reading.read(edges), **given(**settings)))
+        outputs.deliver(temporal.communities(reading.read(edges), **settings))
+        return
+    if unused := sorted(settings.keys() & {"every", "cumulative", "memory", "patience"}):
+        raise click.UsageError(
+            f"--{unused[0]} does not apply to the two sides of a change. --width limits each side."
+        )
+    if edges == around == "-":
+        raise click.UsageError("Only one of EDGES and --around can be standard input.")
+    from graphtide import changes
+
+    outputs.deliver(changes.communities_around(reading.read(edges), around, at=at, **settings))

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import Executor
+from pathlib import Path
 
 import click
 
@@ -14,8 +15,11 @@ from graphtide.cli.modelling import (
     start_option,
 )
 from graphtide.cli.output import Outputs, given, output_options, seed_option
-from graphtide.cli.paths import INPUT
+from graphtide.cli.paths import INPUT, OUTPUT, Input, Output, named
 from graphtide.cli.reading import Reading
+from graphtide.core.files import check_output
+
+_MOST_FILES = 10_000
 
 
 class _BareHoldout(Command):
@@ -29,11 +33,30 @@ class _BareHoldout(Command):
         return super().parse_args(ctx, words)
 
 
+def _numbered(name: str, count: int) -> list[str]:
+    """``next.csv.gz`` as ``next-01.csv.gz`` and so on, none of which may be another named file."""
+    path, ctx = Path(name), click.get_current_context()
+    if count > _MOST_FILES:
+        raise click.UsageError(f"--futures writes at most {_MOST_FILES:,} files.")
+    ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
+    stem, width = path.name.removesuffix(ending), len(str(count))
+    paths = [path.with_name(f"{stem}-{n:0{width}}{ending}") for n in range(1, count + 1)]
+    inputs = [file for _, kind, value in named(ctx, Input) for file in kind.files(value)]
+    outputs = {Path(value).resolve() for *_, value in named(ctx, Output)}
+    for each in paths:
+        check_output(each, inputs)
+        if each.resolve() in outputs:
+            raise click.UsageError(f"--futures would write {each}, which another flag names.")
+    return list(map(str, paths))
+
+
 @click.command(cls=_BareHoldout)
 @click.argument("edges", type=INPUT)
 @model_option
 @click.option(
-    "--horizon", metavar="N|P%", help="How far to look: a count of links, or a share. Default: 20%."
+    "--horizon",
+    metavar="N|P%|WIDTH",
+    help="How far to look: a count of links, a share, or a time such as 1y. Default: 20%.",
 )
 @click.option(
     "--holdout",
@@ -43,6 +66,17 @@ class _BareHoldout(Command):
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Rows a list. Default: 10.")
 @click.option("--node", metavar="NAME", help="List this node's likeliest links.")
 @click.option("--runs", type=int, metavar="N", help="Futures to simulate. Default: 40 to 400.")
+@click.option(
+    "--keep",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Keep N futures in the saved forecast, which resilience then takes.",
+)
+@click.option(
+    "--futures",
+    type=OUTPUT,
+    help="With --keep: write each as an edge list. next.csv gives next-1.csv and so on.",
+)
 @click.option("--regimes", is_flag=True, help="Find when the law changed, and use the latest.")
 @start_option
 @signed_option
@@ -58,6 +92,8 @@ def forecast(
     top: int | None,
     node: str | None,
     runs: int | None,
+    keep: int | None,
+    futures: str | None,
     regimes: bool,
     start: str | None,
     signed: bool,
@@ -71,8 +107,12 @@ def forecast(
     \b
     Examples: graphtide forecast edges.csv --horizon 1000
               graphtide forecast edges.csv --holdout
+              graphtide forecast edges.csv --regimes --horizon 1y --keep 40 -o next-year.json
     """
-    from graphtide import growth
+    if futures is not None and keep is None:
+        raise click.UsageError("--futures needs --keep, which says how many.")
+    paths = _numbered(futures, keep) if futures and keep else []
+    from graphtide import growth, io
 
     law = open_model(model)
     result = growth.forecast(
@@ -87,6 +127,8 @@ def forecast(
         regimes=regimes,
         rng=rng,
         executor=executor,
-        **given(top=top),
+        **given(top=top, keep=keep),
     )
+    for path, future in zip(paths, result.futures() if paths else [], strict=True):
+        io.write_edges(future, path)
     outputs.deliver(result, otherwise=result.save)

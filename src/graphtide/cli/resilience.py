@@ -64,10 +64,13 @@ def resilience(
 ) -> None:
     """Give the share of traffic that failures lose: its mean and its tail.
 
-    By default each pair of nodes has one unit of traffic, which is rerouted freely.
+    By default each pair of nodes has one unit of traffic, which is rerouted freely. TOPOLOGY may
+    also be what reconstruct writes, or a forecast that was saved with --keep.
 
     \b
-    Example: graphtide resilience backbone.graphml --link-failure 0.001
+    Examples: graphtide resilience backbone.graphml --link-failure 0.001
+              graphtide resilience links.json --link-failure 0.01 --critical
+              graphtide resilience next-year.json --link-failure 0.01
     """
     strike = given(centre=disaster_at, probability=disaster_probability)
     if strike and disaster_radius is None:
@@ -80,11 +83,20 @@ def resilience(
     if (candidates and budget is None) or (others_unknown and lost is None):
         raise click.UsageError("--candidates needs --add-links, and --others-unknown needs --lost.")
     from graphtide import failure
+    from graphtide.failure.futures.assessing import topology_of
+    from graphtide.failure.layers.topologies import read_topology_or_forecast
+    from graphtide.growth import Forecast
     from graphtide.network import Network
     from graphtide.results import Result
 
-    net, capacity, demands = failure.read_topology(
-        topology, probability=probability, **reading.options
+    read = read_topology_or_forecast(topology, probability=probability, **reading.options)
+    if isinstance(read, Forecast) and (plans or layers):
+        raise click.UsageError(
+            "--critical, --add-links, --lost and --layers take one network. "
+            "forecast --futures writes each future as one."
+        )
+    net, capacity, demands = (
+        (topology_of(read.today()), None, {}) if isinstance(read, Forecast) else read
     )
     if (origin := (net if isinstance(net, Network) else net.links).origin) is not None:
         progress.note(origin.describe())
@@ -94,7 +106,14 @@ def resilience(
         groups=failure.read_groups(group_file, net) if group_file else None,
     ) | given(**assumptions)
     disaster = None if disaster_radius is None else failure.Disaster(disaster_radius, **strike)
-    system = failure.layered_system(net, **given(disaster=disaster, **assumptions))
+    assumptions |= given(disaster=disaster)
+    accuracy = given(
+        relative_error=relative_error, max_samples=max_samples, rng=rng, executor=executor
+    )
+    if isinstance(read, Forecast):
+        outputs.deliver(failure.future_resilience(read, **assumptions, **accuracy))
+        return
+    system = failure.layered_system(net, **assumptions)
     effort = given(samples=max_samples, rng=rng, executor=executor)
     result: Result
     if critical:
@@ -106,10 +125,7 @@ def resilience(
         pairs = [pair for pair, _ in failure.read_pairs(lost, net)]
         result = failure.likely_causes(system, pairs, others_kept=not others_unknown, **effort)
     else:
-        effort = given(
-            relative_error=relative_error, max_samples=max_samples, rng=rng, executor=executor
-        )
-        result = failure.resilience_of(system, **effort)
+        result = failure.resilience_of(system, **accuracy)
     if layers is not None:
         from graphtide.results.charts import save_picture
 

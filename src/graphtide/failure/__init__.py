@@ -13,10 +13,16 @@ from graphtide.failure.faults.flowgraph import (
 )
 from graphtide.failure.faults.formula import Circuit, Formula, Variable
 from graphtide.failure.faults.openpsa import read_open_psa
+from graphtide.failure.futures.assessing import future_resilience
+from graphtide.failure.futures.result import FutureResilience
+from graphtide.failure.incidents.explaining import explain_incident
+from graphtide.failure.incidents.modelling import incident_flowgraph
+from graphtide.failure.incidents.result import Incident
 from graphtide.failure.layers.building import Disaster, layered_system
-from graphtide.failure.layers.inputs import read_demands, read_groups, read_pairs, read_topology
+from graphtide.failure.layers.inputs import read_demands, read_groups, read_pairs
 from graphtide.failure.layers.losses import Resilience, resilience, resilience_of
 from graphtide.failure.layers.system import Demands, Event, System
+from graphtide.failure.layers.topologies import read_topology
 from graphtide.failure.planning.additions import Additions, links_to_add
 from graphtide.failure.planning.causes import Causes, likely_causes
 from graphtide.failure.planning.critical import Criticality, critical_parts
@@ -34,11 +40,16 @@ __all__ = [
     "Flowgraph",
     "FlowgraphRuns",
     "Formula",
+    "FutureResilience",
+    "Incident",
     "Resilience",
     "System",
     "Variable",
     "analyse",
     "critical_parts",
+    "explain_incident",
+    "future_resilience",
+    "incident_flowgraph",
     "layered_graph",
     "layered_system",
     "likely_causes",

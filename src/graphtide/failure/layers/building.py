@@ -1,6 +1,7 @@
 """From a network and a planner's assumptions to a checked ``System``."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict, get_args
 
@@ -16,6 +17,9 @@ from graphtide.network import Network, ProbabilisticNetwork
 from graphtide.network.chances import checked
 
 EARTH_RADIUS_KM = 6371.0
+_UNREAD = re.compile(
+    r"(?:weight =|Not used:|,| and) prob(?:ability)? \(column \d+\)", re.IGNORECASE
+)
 
 
 class Disaster(NamedTuple):
@@ -71,13 +75,18 @@ def layered_system(
     checked(np.array([spread, load], np.float64))
     link = checked(_each(link_failure, links.event_count, "link"))
     node = checked(_each(node_failure, links.node_count, "node"))
+    absent = np.zeros(len(link) + len(node))
     if isinstance(net, ProbabilisticNetwork):
         if net.beneath or not net.is_static:
             raise UnsuitableError(
                 "resilience takes one layer at one time", mend="Pass the lowest layer's at(time)."
             )
-        link += (1 - link) * (1 - net.probability)
-        node[net.nodes.node] += (1 - node[net.nodes.node]) * (1 - net.nodes.probability)
+        absent[: len(link)] = 1 - net.probability
+        absent[len(link) + net.nodes.node] = 1 - net.nodes.probability
+        link += (1 - link) * absent[: len(link)]
+        node += (1 - node) * absent[len(link) :]
+    else:
+        _refuse_unread_probabilities(net)
     room = None if capacity is None else _each(capacity, links.event_count, "link")
     if room is not None and not (room >= 0).all():
         raise InputError("a capacity is negative or missing", mend="Use numbers from 0 up.")
@@ -87,7 +96,20 @@ def layered_system(
     events += [_checked_group(group, topology) for group in groups]
     events += _strikes(disaster, topology) if disaster else []
     flows = None if demands is None else _checked_demands(demands, links)
-    return System(topology, tuple(events), flows, routing, float(spread), float(load))
+    own = np.r_[link, node]
+    absence = tuple((absent[own > 0] / own[own > 0]).tolist()) if absent.any() else ()
+    return System(topology, tuple(events), flows, routing, float(spread), float(load), absence)
+
+
+def _refuse_unread_probabilities(net: Network) -> None:
+    """``read`` takes every row as a real link, however improbable its file says that it is."""
+    if net.origin is not None and _UNREAD.search(net.origin.describe()):
+        raise InputError(
+            "its probability column was not read as one, so improbable links would count as real",
+            mend="Read it with failure.read_topology, or give ProbabilisticNetwork.of(net, 1) "
+            "to take every link as real.",
+            file=net.origin.name,
+        )
 
 
 def _timeless(net: Network) -> Network:

@@ -48,7 +48,7 @@ class Resilience(Result):
     std_error: float
     expected_retained: float
     intact_loss: float
-    """The loss with nothing down and every demand offered."""
+    """The loss with nothing down, every demand offered, and only the likely parts there."""
     probability_of_loss: float
     exact: bool
     listed_states: int
@@ -158,7 +158,6 @@ def resilience_of(
         progress.note("Sampling stopped short of the wanted error. Raise --max-samples.")
     loss, at_least = _tail(found)
     shown = np.unique(np.linspace(0, len(loss) - 1, _LEVELS).round().astype(np.int64))
-    intact = system.states(np.zeros((1, len(system.events)), np.bool_))
     settings: dict[str, Setting] = {
         "routing": system.routing,
         "spread": system.spread,
@@ -172,7 +171,7 @@ def resilience_of(
         expected_loss=found.mean,
         std_error=found.std_error,
         expected_retained=1 - found.mean,
-        intact_loss=float(system.loss(intact)[0]),
+        intact_loss=float(system.loss(system.intact)[0]),
         probability_of_loss=float(at_least[loss > 0].max(initial=0)),
         exact=not found.samples,
         listed_states=found.listed,

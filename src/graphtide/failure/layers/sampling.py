@@ -78,6 +78,8 @@ class Batch(NamedTuple):
     """A listed state's probability. A drawn state's is still to be divided by all the draws."""
     draw: Ints
     """Which of the block's draws each state is from."""
+    exists: Floats | None = None
+    """Which parts exist, where that was drawn to settle what spreads."""
 
     def tally(self, values: Any) -> Tally:
         """``values``, dense or sparse, has a row a state, and a column a figure."""
@@ -163,8 +165,10 @@ class Sampler:
         occurred = self._mixture.draw(block.size, random)
         weight = self._mixture.weight(occurred)
         new = np.flatnonzero(weight)
-        states, correction = _consequences(self.system, occurred := occurred[new], random)
-        return Batch(block, occurred, states, weight[new] * correction, new % block.size)
+        occurred = occurred[new]
+        exists = self.system.exists(occurred, random) if self.system.spread > 0 else None
+        states, correction = _consequences(self.system, occurred, exists, random)
+        return Batch(block, occurred, states, weight[new] * correction, new % block.size, exists)
 
 
 def check_samples(samples: int | None) -> None:
@@ -182,7 +186,7 @@ def _cut(first: int, stop: int, most: int) -> list[tuple[int, int]]:
 
 
 def _consequences(
-    system: System, occurred: Bools, random: np.random.Generator
+    system: System, occurred: Bools, exists: Floats | None, random: np.random.Generator
 ) -> tuple[States, Floats]:
     """States and their weights. Spreading can be rare too, so it is often drawn as if likelier."""
     link_up, node_up, _ = system.states(occurred)
@@ -190,7 +194,7 @@ def _consequences(
     if system.spread == 0:
         return States(link_up, node_up, active), weight
     spreads = np.array([system.spread, *(a for a in _RAISED_SPREADS if a > system.spread)])
-    exposures = system.exposures(link_up)
+    exposures = system.exposures(link_up, exists)
     row, link = np.nonzero(exposures)
     spared = (1 - spreads[:, None]) ** exposures[row, link]
     drawn = random.integers(len(spreads), size=len(occurred))[row]

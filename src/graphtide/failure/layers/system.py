@@ -102,11 +102,37 @@ class System:
     """The chance that a link which an event takes down takes down each link that it meets."""
     load: float = 1.0
     """The chance that each demand is offered."""
+    absence: tuple[float, ...] = ()
+    """Where parts may not exist, a value for each of the first events, which are one part's own:
+    the share of the event's probability in which the part is not there at all."""
 
     @cached_property
     def probability(self) -> Floats:
         """A value an event."""
         return np.array([event.probability for event in self.events], np.float64)
+
+    @cached_property
+    def likely(self) -> Bools:
+        """The links and then the nodes that are at least as likely to exist as not."""
+        likely = np.ones(self.topology.link_count + self.topology.node_count, np.bool_)
+        likely[self._own_parts] = self.probability[: len(self.absence)] * self.absence <= 0.5
+        return likely
+
+    @property
+    def intact(self) -> States:
+        """The one state in which the likely parts are there, and nothing has failed."""
+        return States(*np.split(self.likely[None], [self.topology.link_count], axis=1))
+
+    def exists(self, occurred: Bools, random: np.random.Generator | None = None) -> Floats | None:
+        """In each state, each link's and node's chance of existing, or with ``random`` a draw.
+
+        None if all parts are certain to exist.
+        """
+        if not self.absence:
+            return None
+        chance = np.ones((len(occurred), len(self.likely)))
+        chance[:, self._own_parts] = 1 - occurred[:, : len(self.absence)] * np.array(self.absence)
+        return chance if random is None else (random.random(chance.shape) < chance) * 1.0
 
     @cached_property
     def flows(self) -> Demands:
@@ -145,14 +171,17 @@ class System:
         if random is None:
             return States(link_up, up[:, links:])
         if self.spread > 0:
-            spared = (1 - self.spread) ** self.exposures(link_up)
+            spared = (1 - self.spread) ** self.exposures(link_up, self.exists(occurred, random))
             link_up = link_up & (random.random(link_up.shape) < spared)
         return States(link_up, up[:, links:], self.offered(len(occurred), random))
 
-    def exposures(self, link_up: Bools) -> Floats:
+    def exposures(self, link_up: Bools, exists: Floats | None = None) -> Floats:
         """How often each working link meets a failed one. Parallel links meet at both ends."""
-        ends = self.topology.ends
-        return (~link_up).astype(np.float64) @ ends @ ends.T * link_up
+        net, failed = self.topology, (~link_up).astype(np.float64)
+        if exists is not None:
+            link, node = np.split(exists, [net.link_count], axis=1)
+            failed *= link * node[:, net.source] * node[:, net.target]
+        return failed @ net.ends @ net.ends.T * link_up
 
     def offered(self, count: int, random: np.random.Generator) -> Bools | None:
         """Draw which demands are offered, or None if all always are."""
@@ -199,18 +228,34 @@ class System:
             lost = np.logical_and.reduce([_broken(routes, usable) for routes in self.routes])
         return np.asarray(lost if states.active is None else lost * states.active, np.float64)
 
+    def needless_links(self, states: States) -> Bools:
+        """In each state, links that are known to make no difference to the loss if brought up."""
+        if self.routing != "reroute" or self.has_capacity:
+            return np.zeros(states.link_up.shape, np.bool_)
+        part = self._components(self.usable(states))[0]
+        return np.asarray(part[:, self.topology.source] == part[:, self.topology.target])
+
     @cached_property
     def routes(self) -> tuple[Any, ...]:
-        """Sparse, flows by links: the working paths, and with protection the spare ones too."""
-        links = self.topology.link_count
-        working = self._shortest(np.ones(links, np.bool_))
+        """Sparse, flows by links: the working paths, and with protection the spare ones too.
+
+        A path takes links that are unlikely to exist only where it has no other way.
+        """
+        links, likely = self.topology.link_count, self.usable(self.intact)[0]
+        working = self._shortest(likely)
+        if not likely.all():
+            lacking = sparse.diags_array(np.diff(working.indptr) == 0, dtype=np.float64)
+            working = (working + lacking @ self._shortest(np.ones(links, np.bool_))).tocsr()
         if self.routing != "protected":
             return (working,)
         spares = []
         for flow in range(working.shape[0]):
             free = np.ones(links, np.bool_)
             free[working.indices[working.indptr[flow] : working.indptr[flow + 1]]] = False
-            spares.append(self._paths(free, slice(flow, flow + 1))[1].copy())
+            spare = self._paths(free & likely, slice(flow, flow + 1))[1]
+            if not (len(spare) or likely.all()):
+                spare = self._paths(free, slice(flow, flow + 1))[1]
+            spares.append(spare.copy())
         offsets = np.cumsum([0, *map(len, spares)])
         return working, _incidence(offsets, np.concatenate(spares), links)
 
@@ -228,6 +273,10 @@ class System:
         links = self.topology.link_count
         hit = [(*event.links, *(links + node for node in event.nodes)) for event in self.events]
         return incidence_of(hit, links + self.topology.node_count)
+
+    @property
+    def _own_parts(self) -> Ints:
+        return self._effects.indices[: len(self.absence)]
 
     def _taken_down(self, occurred: Bools) -> tuple[Ints, Ints]:
         row, event = np.divmod(np.flatnonzero(occurred), max(len(self.events), 1))

@@ -70,7 +70,8 @@ def critical_parts(
     """Rank by improvement potential, E[loss] - E[loss if kept up] (Rausand and Høyland, 2004).
 
     A part that never fails saves nothing, and is ranked by the loss when it alone is down. With
-    capacities a saving can be negative, since a link can draw more traffic than it carries.
+    capacities a saving can be negative, since a link can draw more traffic than it carries. A
+    part that is unlikely to exist is kept up only where it does: protecting it does not build it.
     """
     net, seed, count = system.topology, seed_of(rng), sample_count(system, samples)
     links, width = net.link_count, net.link_count + net.node_count
@@ -81,7 +82,7 @@ def critical_parts(
     saved, alone = tally.mean[1:], np.zeros(width)
     for start in range(0, width, system.batch):
         some = np.arange(start, min(start + system.batch, width))
-        alone[some] = _loss(system, np.arange(width) != some[:, None])
+        alone[some] = _loss(system, system.likely & (np.arange(width) != some[:, None]))
     figures = np.column_stack([saved, tally.std_error[1:], alone]).tolist()
     parts = [
         CriticalPart("link" if i < links else "node", part_name(net, i), *row)
@@ -109,13 +110,22 @@ def _savings(sampler: Sampler, batch: Batch) -> Tally:
     """The loss, and then what mending each link or node would take off it."""
     system, up, active = sampler.system, np.hstack(batch.states[:2]), batch.states.active
     before = system.loss(batch.states)
-    rows, parts = np.nonzero(~up & ((before > 0) | system.has_capacity)[:, None])
+    exists = system.exists(batch.occurred) if batch.exists is None else batch.exists
+    exists = None if exists is None else np.maximum(exists, system.likely)
+    failed = ~up if exists is None else ~up & (exists > 0)
+    harmed = np.flatnonzero((before > 0) | system.has_capacity)
+    failed, states = failed[harmed], States(*(each[harmed] for each in batch.states[:2]))
+    failed[:, : system.topology.link_count] &= ~system.needless_links(states)
+    rows, parts = np.divmod(np.flatnonzero(failed), up.shape[1])
+    rows = harmed[rows]
     savings = before[rows]
     for start in range(0, len(rows), system.batch):
         some = slice(start, start + system.batch)
         mended = up[rows[some]]
         mended[np.arange(len(mended)), parts[some]] = True
         savings[some] -= _loss(system, mended, None if active is None else active[rows[some]])
+    if exists is not None:
+        savings *= exists[rows, parts]
     change = sparse.csr_array(before[:, None] - sampler.usual_loss)
     return batch.tally(
         sparse.hstack([change, sparse.csr_array((savings, (rows, parts)), up.shape)])

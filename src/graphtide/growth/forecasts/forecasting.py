@@ -1,6 +1,5 @@
 """``forecast``: from a history to what its growth law expects next."""
 
-import math
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
@@ -15,13 +14,21 @@ from graphtide.growth.fitted import GrowthFit
 from graphtide.growth.fitting import fit
 from graphtide.growth.forecasts import backtest as forecast_backtest
 from graphtide.growth.forecasts.chances import Pairs, Snapshot, largest, likeliest_links
+from graphtide.growth.forecasts.horizons import Horizon, count_of
+from graphtide.growth.forecasts.kept import KeptFutures, check_keep
 from graphtide.growth.forecasts.laws import LatestLaw
-from graphtide.growth.forecasts.plans import Pace, recent_batches, time_after
+from graphtide.growth.forecasts.plans import Pace, time_after
 from graphtide.growth.forecasts.records import NextLink, Partner, Prospect
 from graphtide.growth.forecasts.result import Forecast
-from graphtide.growth.forecasts.runs import CLIQUE_WORK, Futures, course_of, rising_hubs, share_of
+from graphtide.growth.forecasts.runs import (
+    CLIQUE_WORK,
+    Futures,
+    Job,
+    course_of,
+    rising_hubs,
+    share_of,
+)
 from graphtide.growth.history import History
-from graphtide.growth.outer import MAX_LINKS
 from graphtide.growth.twin_bands import twin_count
 from graphtide.measures import STATISTICS, checkpoints
 from graphtide.measures.prefixes import measure_prefixes
@@ -46,6 +53,7 @@ def forecast(
     top: int = 10,
     node: str | None = None,
     runs: int | None = None,
+    keep: int = 0,
     start: Moment | date | None = None,
     signed: bool = False,
     regimes: bool = False,
@@ -54,10 +62,11 @@ def forecast(
 ) -> Forecast:
     """The ``top`` likeliest next links and rising hubs, and the network's future statistics.
 
-    ``horizon`` is a count of links, or a share of those so far (``0.2`` or ``"20%"``, the default).
-    The history is continued that far ``runs`` times, with the mix of newcomers and internal links
-    of its recent past. ``model``, ``start``, ``signed`` and ``regimes`` are as in ``fit``. The last
-    regime's law is the one carried forward. With ``node``, the links are that node's.
+    ``horizon`` is a count of links, a share of those so far (``0.2`` or ``"20%"``, the default), or
+    a length of time such as ``"1y"``. The history is continued that far ``runs`` times, with the
+    mix of newcomers and internal links of its recent past, and the result's ``futures()`` gives
+    ``keep`` of those networks. ``model``, ``start``, ``signed`` and ``regimes`` are as in ``fit``.
+    The last regime's law is the one carried forward. With ``node``, the links are that node's.
 
     ``holdout`` (True for 20%, or a share or count) hides the end of the history, forecasts it from
     the rest alone, and fills in ``backtest``. The bands hold if the law is right and stays so, and
@@ -73,6 +82,10 @@ def forecast(
         raise InputError(f"the top {top} is an empty list", mend="Ask for 1 or more.")
     if runs is not None and runs < FEWEST_RUNS:
         raise InputError(f"{runs} runs give no 95% band", mend=f"Use {FEWEST_RUNS} or more.")
+    if not 0 <= keep <= (most := runs or _MOST_RUNS):
+        raise InputError(
+            f"cannot keep {keep:,} futures", mend=f"Keep 0 to {most:,}, or raise --runs."
+        )
     if holdout is not False and horizon is not None:
         raise InputError("a back-test's horizon is what it holds out", mend="Drop --horizon.")
     whole, seed = History(net, start), seed_of(rng)
@@ -80,16 +93,17 @@ def forecast(
     history, total = whole, len(whole.log.tail)
     if holdout is False:
         stops = None
-        ahead = _count_of(SHARE if horizon is None else horizon, total, "horizon")
+        extent = Horizon.of(SHARE if horizon is None else horizon, whole)
     else:
-        held = _count_of(SHARE if holdout is True else holdout, total, "holdout")
+        held = count_of(SHARE if holdout is True else holdout, total, "holdout")
         batch = forecast_backtest.first_held_out(whole, held)
         if isinstance(model, GrowthFit):
             forecast_backtest.refuse_leak(whole, batch, model)
         history = History(net.until(whole.time_of(batch - 1)), start)
         history.roles()
         cut = len(history.log.tail)
-        stops, ahead = cut + checkpoints(net.links().time[cut:], _FUTURE_POINTS), total - cut
+        stops = cut + checkpoints(net.links().time[cut:], _FUTURE_POINTS)
+        extent = Horizon(total - cut)
     given = None if node is None else _arrival_of(history, node)
 
     settings: dict[str, Setting] = {
@@ -99,6 +113,7 @@ def forecast(
         "top": top,
         "node": None if node is None else str(node),
         "runs": runs,
+        "keep": keep,
         "start": start.isoformat() if isinstance(start, date) else start,
         "signed": signed,
         "regimes": regimes,
@@ -109,35 +124,19 @@ def forecast(
     law = LatestLaw.of(model)
     for each in law.laws.values():
         each.check_direction(net.directed)
-    window = recent_batches(history, ahead, _last_regime(history, model))
+    ahead, window = extent.reach(history, _last_regime(history, model))
+    check_keep(keep, len(history.log.tail), ahead)
     if stops is None:
         stops = _even_stops(history, window, ahead)
-    runs = runs or int(np.clip(_LINKS_IN_ALL_RUNS // stops[-1], FEWEST_RUNS, _MOST_RUNS))
+    runs = runs or int(np.clip(_LINKS_IN_ALL_RUNS // stops[-1], max(FEWEST_RUNS, keep), _MOST_RUNS))
     *random, sampling = streams(seed, runs + 1)
-    found = _look_ahead(history, whole, law, window, stops, top, given, random, executor)
+    measured = twin_count(None, int(stops[-1]))
+    jobs = [Job(stream, index < measured, index < keep) for index, stream in enumerate(random)]
+    found = _look_ahead(history, whole, law, window, stops, top, given, jobs, executor)
     found = replace(found, provenance=Provenance(settings, seed))
     if holdout is False:
         return found
     return forecast_backtest.judged(found, whole, len(history.times), law.laws, sampling)
-
-
-def _count_of(amount: int | float | str, links: int, name: str) -> int:
-    """A whole number is a count of links. A fraction or a percentage is a share of ``links``."""
-    text = str(amount).strip()
-    try:
-        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        value = math.nan
-    is_share = text.endswith("%") or value < 1
-    if not (0 < value < math.inf and (is_share or value.is_integer())):
-        raise InputError(
-            f"the {name} {text!r} is neither a count of links nor a share",
-            mend="Write it like 500 or 20%.",
-        )
-    count = round(value * links, 6) if is_share else value
-    if count > MAX_LINKS - links:
-        raise InputError(f"the {name} goes past the limit of {MAX_LINKS:,} links", mend="Use less.")
-    return max(math.ceil(count), 1)
 
 
 def _arrival_of(history: History, label: str) -> int:
@@ -174,7 +173,7 @@ def _look_ahead(
     stops: Ints,
     top: int,
     node: int | None,
-    random: list[np.random.Generator],
+    jobs: list[Job],
     executor: Executor | None,
 ) -> Forecast:
     """``whole`` only supplies the real statistics that are shown beside the bands."""
@@ -185,8 +184,6 @@ def _look_ahead(
     if node is not None or history.choices("internal", history.scored):
         pairs = likeliest_links(snapshot, top, node)
     futures = Futures(Pace.of(history, window), law, history.population, degree, stops, pairs)
-    measured = twin_count(None, int(stops[-1]))
-    jobs = [(stream, index < measured) for index, stream in enumerate(random)]
     runs = parallel_map(futures.run, jobs, executor=executor, title="Growing futures")
     hits = np.sum([run.has_link for run in runs], axis=0).tolist()
 
@@ -199,6 +196,7 @@ def _look_ahead(
     unknown = np.full(len(places) - len(known), np.nan)
     course = [course_of(key, np.append(real[key], unknown), len(past), runs) for key in STATISTICS]
     ahead, now = int(stops[-1]) - len(log.tail), len(past) - 1
+    growths = [run.growth for run in runs if run.growth]
     return Forecast(
         model=law.text(),
         horizon=ahead,
@@ -221,6 +219,7 @@ def _look_ahead(
         top_clique_is_exact=all(exact) and all(run.is_exact for run in runs),
         directed=log.directed,
         clock=history.network.clock,
+        kept=KeptFutures.of(history, window, growths) if growths else None,
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphtide.core.arrays import Ints
+from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import UnsuitableError
 from graphtide.growth.engine.draws import OPEN, Plan
 from graphtide.growth.history import History
@@ -26,18 +26,41 @@ def recent_batches(history: History, horizon: int, earliest: int) -> range:
 
 def time_after(history: History, window: range, links: int) -> Moment | None:
     """When ``links`` more would have come, at the window's pace. None if that is off the scale."""
-    times, starts, clock = history.times, history.log.batch_start, history.network.clock
-    last = times[-1].item()
-    wait = (last - times[window.start - 1].item()) * links / int(starts[-1] - starts[window.start])
-    if times.dtype.kind == "i":
-        unit = _DAY if clock.kind == "date" else 1_000_000 if clock.is_calendar else 1
-        wait = round(wait / unit) * unit
+    clock, wait = history.network.clock, _wait_for_a_link(history, window) * links
+    if tick := _tick(history):
+        wait = round(wait / tick) * tick
     try:
-        moment = clock.show(last + wait)
+        moment = clock.show(history.times[-1].item() + wait)
         clock.as_date(moment)
     except (OverflowError, ValueError):
         return None
     return moment
+
+
+def times_along(history: History, window: range, links: Ints) -> Times:
+    """The stored time by which each count of ``links`` has come. All are after the history's."""
+    if time_after(history, window, int(links[-1])) is None:
+        raise UnsuitableError(
+            "the horizon is past the last date that can be written", mend="Give a shorter one."
+        )
+    last, waits = history.times[-1], _wait_for_a_link(history, window) * links
+    if tick := _tick(history):
+        return last + np.maximum(np.round(waits / tick), 1).astype(np.int64) * tick
+    return np.maximum(last + waits, np.nextafter(last, np.inf))
+
+
+def _wait_for_a_link(history: History, window: range) -> float:
+    times, starts = history.times, history.log.batch_start
+    took = times[-1].item() - times[window.start - 1].item()
+    return took / int(starts[-1] - starts[window.start])
+
+
+def _tick(history: History) -> int:
+    """The least step that the history's times take, or 0 if they need not be whole."""
+    if history.times.dtype.kind != "i":
+        return 0
+    clock = history.network.clock
+    return _DAY if clock.kind == "date" else 1_000_000 if clock.is_calendar else 1
 
 
 @dataclass(frozen=True)

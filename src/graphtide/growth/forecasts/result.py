@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import polars as pl
 
+from graphtide.core.errors import InputError
+from graphtide.growth.forecasts.kept import KeptFutures, LinkLog
 from graphtide.growth.forecasts.records import Backtest, Hub, NextLink, Partner, Prospect
 from graphtide.growth.twin_bands import Band
-from graphtide.network import Clock, Moment
+from graphtide.network import Clock, Moment, Network
 from graphtide.results import Result
 
 if TYPE_CHECKING:
@@ -45,6 +47,27 @@ class Forecast(Result):
     directed: bool
     clock: Clock
     backtest: Backtest | None = None
+    kept: KeptFutures | None = None
+
+    def today(self) -> Network:
+        """The links that the kept futures grew from, each pair at its first time."""
+        return self._kept().network(LinkLog((), (), ()), self.clock, self.directed)
+
+    def futures(self) -> list[Network]:
+        """The ``keep`` futures, each a whole history up to the horizon.
+
+        Newcomers are named ``new-1`` and so on, and links come at the recent pace.
+        """
+        kept = self._kept()
+        return [kept.network(added, self.clock, self.directed) for added in kept.added]
+
+    def _kept(self) -> KeptFutures:
+        if self.kept is None:
+            raise InputError(
+                "the forecast kept none of its futures",
+                mend="Make it again with --keep 40, or keep=40 in Python.",
+            )
+        return self.kept
 
     def summary(self) -> str:
         from graphtide.growth.forecasts import wording as forecast_wording

@@ -10,7 +10,9 @@ import numpy as np
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth import grower
 from graphtide.growth.attributes import Attributes
+from graphtide.growth.engine.draws import Plan
 from graphtide.growth.forecasts.chances import Pairs, largest
+from graphtide.growth.forecasts.kept import Growth
 from graphtide.growth.forecasts.laws import LatestLaw
 from graphtide.growth.forecasts.plans import Pace
 from graphtide.growth.forecasts.records import Hub
@@ -29,6 +31,12 @@ _NEVER_FALL = ("nodes", "max_degree", "top_clique")
 _IDLE: grower.Laws = {"new": Law((Term((Factor("random"),), 1.0),))}
 
 
+class Job(NamedTuple):
+    rng: np.random.Generator
+    is_measured: bool
+    is_kept: bool
+
+
 class Run(NamedTuple):
     """What is kept of one future."""
 
@@ -38,6 +46,7 @@ class Run(NamedTuple):
     has_link: Bools
     statistics: dict[str, Floats]
     is_exact: bool
+    growth: Growth | None
 
 
 @dataclass(frozen=True)
@@ -52,12 +61,12 @@ class Futures:
     """The counts of links at which statistics are taken. The last is the horizon."""
     watched: Pairs
 
-    def run(self, job: tuple[np.random.Generator, bool]) -> Run:
-        rng, is_measured = job
-        tail, head, nodes = self._grown(rng)
+    def run(self, job: Job) -> Run:
+        tail, head, plan = self._grown(job.rng)
+        nodes = int(plan.batch_nodes[-1])
         values: dict[str, Floats] = {}
         exact: tuple[bool, ...] = ()
-        if is_measured:
+        if job.is_measured:
             values, exact = measure_prefixes(tail, head, nodes, self.stops, CLIQUE_WORK)
         later, directed = slice(len(self.pace.past.tail), None), self.pace.directed
         has_link = holds(tail[later], head[later], self.watched.tail, self.watched.head, directed)
@@ -65,20 +74,24 @@ class Futures:
         gains = degree[: len(self.degree)] - self.degree
         gainers = np.flatnonzero(gains).astype(np.int32)
         above = nodes - np.cumsum(np.bincount(degree))
-        return Run(gainers, gains[gainers].astype(np.int32), above, has_link, values, all(exact))
+        gains, growth = gains[gainers].astype(np.int32), None
+        if job.is_kept:
+            sizes = np.diff(plan.batch_start[len(self.pace.past.batch_start) - 1 :])
+            growth = Growth(tail[later].copy(), head[later].copy(), sizes)
+        return Run(gainers, gains, above, has_link, values, all(exact), growth)
 
-    def _grown(self, rng: np.random.Generator) -> tuple[Ints, Ints, int]:
+    def _grown(self, rng: np.random.Generator) -> tuple[Ints, Ints, Plan]:
         past, frame = self.pace.past, self.population.attributes.frame
         plan, copied = self.pace.continued(int(self.stops[-1]) - len(past.tail), rng)
         if frame is not None:
             frame = frame[np.concatenate([np.arange(len(self.degree)), copied])]
 
-        def fill(laws: grower.Laws) -> tuple[Ints, Ints, int]:
+        def fill(laws: grower.Laws) -> tuple[Ints, Ints, Plan]:
             schedule = [(0, _IDLE), (len(past.batch_start) - 1, laws)]
             ends = grower.fill(
                 plan, schedule, self.pace.directed, rng, attributes=Attributes(frame)
             )
-            return *ends, int(plan.batch_nodes[-1])
+            return *ends, plan
 
         try:
             return fill(self.law.drawn(self.population, rng))

@@ -88,6 +88,8 @@ def summary(forecast: "Forecast") -> str:
         f"The {counted(forecast.horizon, 'link')} after {when(forecast.now)}{until}, "
         f"from {forecast.runs:,} simulated futures"
     )
+    if forecast.kept:
+        opening += f", of which {len(forecast.kept.added):,} kept"
     node = forecast.provenance.settings.get("node")
     links = (
         "Likeliest links between existing nodes" if node is None else f"Likeliest links of {node}"

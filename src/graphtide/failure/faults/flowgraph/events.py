@@ -1,12 +1,15 @@
 """Timed events as text: ``service = down, queue(-1) = high|full``."""
 
+import json
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from graphtide.core.errors import InputError
 from graphtide.failure.faults.flowgraph.model import Flowgraph, Node
 
 MAX_HORIZON = 10_000
+_QUOTED = r'(?<=[ >-])"(?:[^"\\]|\\.)*"'
 _TIMED = re.compile(r"\(\s*(0|-\d{1,9})\s*\)\Z")
 
 
@@ -16,6 +19,13 @@ class Event(NamedTuple):
     node: Node
     states: tuple[int, ...]
     time: int | None
+
+
+def plain_name(label: str) -> str:
+    """A node's label, quoted if need be so that no two parts get one name."""
+    if re.fullmatch(r"\w([\w .]*[\w.])?", label):
+        return label
+    return json.dumps(label, ensure_ascii=False)
 
 
 def timed(text: str) -> tuple[str, int | None]:
@@ -54,8 +64,9 @@ def top_event_of(model: Flowgraph, top_event: str | None) -> str:
 
 def parse_events(model: Flowgraph, text: str, horizon: int) -> list[Event]:
     events = []
-    for part in text.split(","):
-        subject, equals, states = part.partition("=")
+    for part in _split(text, ","):
+        subject, *rest = _split(part, "=")
+        equals, states = bool(rest), "=".join(rest)
         name, time = timed(subject)
         if not equals or name not in model.by_name:
             raise InputError(
@@ -70,3 +81,9 @@ def parse_events(model: Flowgraph, text: str, horizon: int) -> list[Event]:
         chosen = {state_of(name, node.states, state.strip()) for state in states.split("|")}
         events.append(Event(node, tuple(sorted(chosen)), time))
     return events
+
+
+def _split(text: str, mark: str) -> list[str]:
+    """Cut at each ``mark`` that is not within a label that ``plain_name`` quoted."""
+    cuts = [found.start() for found in re.finditer(f"{_QUOTED}|{mark}", text) if found[0] == mark]
+    return [text[start + 1 : stop] for start, stop in pairwise([-1, *cuts, len(text)])]

@@ -1,12 +1,10 @@
 """The flowgraph of a service that must stay reachable over a network."""
 
 import heapq
-import json
-import re
 from collections.abc import Iterable
 
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.failure.faults.flowgraph.events import MAX_HORIZON
+from graphtide.failure.faults.flowgraph.events import MAX_HORIZON, plain_name
 from graphtide.failure.faults.flowgraph.model import Flowgraph, Input, Node, Row
 from graphtide.network import Network
 
@@ -41,7 +39,7 @@ def service_flowgraph(
     links = net.links()
     if len(links.source) + net.node_count > MAX_VARIABLES:
         raise _too_large()
-    names = [_plain(label) for label in net.labels]
+    names = [plain_name(label) for label in net.labels]
     builder = _Builder(repairable)
     builder.join(_CLIENT, names[net.index_of(client)], None)
     for server in [servers] if isinstance(servers, str) else servers:
@@ -65,11 +63,6 @@ def service_flowgraph(
     )
     top = ", ".join(f"service({-lag}) = down" for lag in range(outage))
     return Flowgraph(builder.under(service), top, outage - 1)
-
-
-def _plain(label: str) -> str:
-    """Quoted if need be, so that no two parts get one name."""
-    return label if re.fullmatch(r"\w[\w .]*", label) else json.dumps(label, ensure_ascii=False)
 
 
 def _too_large() -> InputError:

@@ -1,5 +1,7 @@
 """Deductive analysis: a top event as a formula over what is drawn at each step."""
 
+from collections import defaultdict
+
 from graphtide.core.errors import InputError
 from graphtide.failure.faults.flowgraph.events import Event, horizon_of, parse_events, top_event_of
 from graphtide.failure.faults.flowgraph.model import Flowgraph, Node
@@ -18,23 +20,37 @@ def unroll(
     is not repairable is drawn only while it works: ``router(-3) = down`` says that it fails then
     if it has not before. Later draws then change nothing, so no prime implicant has it heal.
     """
-    unrolled = Unrolled(model, horizon, top_event)
-    root = unrolled.circuit.all_of(map(unrolled.gate, unrolled.events))
-    return unrolled.circuit.formula(root, unrolled.top_event)
+    unrolled = Unrolled(model, horizon, top_event, assume=True)
+    return unrolled.circuit.formula(unrolled.circuit.all_of(unrolled.asked), unrolled.top_event)
 
 
 class Unrolled:
-    """A gate for each state of each timed variable that bears on the top event."""
+    """A gate for each state of each timed variable that bears on the top event.
 
-    def __init__(self, model: Flowgraph, horizon: int | None, top_event: str | None) -> None:
+    ``asked`` has a gate for each of the top event's conditions. With ``assume``, what follows from
+    a variable takes the conditions on it as met. All of ``asked`` together then mean the same, and
+    a top event that spells out a history falls into small independent parts.
+    """
+
+    def __init__(
+        self, model: Flowgraph, horizon: int | None, top_event: str | None, *, assume: bool = False
+    ) -> None:
         self.model, self.circuit = model, Circuit()
         self.horizon, self.top_event = horizon_of(model, horizon), top_event_of(model, top_event)
         self.events = parse_events(model, self.top_event, self.horizon)
         self._gates: dict[tuple[str, int], list[int]] = {}
+        self.asked: list[int] = []
+        conditions = defaultdict(list)
+        for event in self.events:
+            conditions[event.node.name, event.time or 0].append(event)
         places = {name: place for place, name in enumerate(model.by_name)}
         # Time order keeps the diagram narrow: the past acts only through the present state.
         for name, time in sorted(self._needed(), key=lambda key: (key[1], places[key[0]])):
             self._gates[name, time] = self._states(model.by_name[name], time)
+            for event in conditions.get((name, time), ()):
+                self.asked.append(self.gate(event))
+                if assume:
+                    self._gates[name, time] = _narrowed(self._gates[name, time], event.states)
 
     def gate(self, event: Event) -> int:
         gates = self._gates[event.node.name, event.time or 0]
@@ -91,3 +107,11 @@ class Unrolled:
         worked, *failed = self._gates[node.name, time - 1]
         works, *fails = (circuit.all_of([worked, gate]) for gate in drawn)
         return [works, *map(circuit.any_of, zip(failed, fails, strict=True))]
+
+
+def _narrowed(gates: list[int], states: tuple[int, ...]) -> list[int]:
+    """A variable's gates, where it is known to be in one of ``states``."""
+    return [
+        FALSE if state not in states else TRUE if len(states) == 1 else gate
+        for state, gate in enumerate(gates)
+    ]

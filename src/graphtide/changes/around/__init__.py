@@ -1,0 +1,1 @@
+"""The communities on each side of a change, and where its nodes went."""

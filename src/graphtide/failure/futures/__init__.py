@@ -1,0 +1,1 @@
+"""The resilience of the networks that a forecast expects."""

@@ -1,0 +1,1 @@
+"""From a diagnosis to the timed faults that would explain one of its incidents."""

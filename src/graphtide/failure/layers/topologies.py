@@ -1,0 +1,129 @@
+"""Reading the network whose resilience is asked for, which another command may have written."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from graphtide.core import sources
+from graphtide.core.errors import InputError
+from graphtide.core.sources import Content, Limit, Preview
+from graphtide.failure.layers import inputs_sndlib
+from graphtide.failure.layers.inputs_sndlib import Instance
+from graphtide.growth import Forecast
+from graphtide.io import content, limits, read, read_probabilistic, read_table, vocabulary
+from graphtide.io.graphs import files
+from graphtide.io.options import Column, TableOptions
+from graphtide.network import Network, ProbabilisticNetwork
+from graphtide.reconstruction import Reconstruction
+from graphtide.results import storage
+
+_PROBABILITY = ("probability", "prob")
+_SAVED: dict[str, type[Reconstruction | Forecast]] = {
+    Reconstruction.kind: Reconstruction,
+    Forecast.kind: Forecast,
+}
+
+
+def read_topology(data: Any, *, probability: Column | None = None, **options: Any) -> Instance:
+    """SNDlib XML, a saved reconstruction, or whatever ``read`` takes.
+
+    A column or link attribute named ``probability`` is the chance that a link is there, as
+    ``reconstruct`` writes it. The keyword names another.
+    """
+    found = read_topology_or_forecast(data, probability=probability, **options)
+    if isinstance(found, Forecast):
+        raise InputError(
+            "this is a forecast, which holds many networks",
+            mend="Open it with graphtide.load, and give it to future_resilience.",
+            file=sources.name_of(data),
+        )
+    return found
+
+
+def read_topology_or_forecast(
+    data: Any, *, probability: Column | None = None, **options: Any
+) -> Instance | Forecast:
+    """One function for both, since a stream can be looked at only once."""
+    if content.is_source(data):
+        data = sources.load(data, _limit)
+        named = options.keys() | ({"probability"} if probability is not None else set())
+        if _is_saved(data.data):
+            _refuse_options("a saved result", named - {"directed"}, data)
+            return _saved(data, options.get("directed"))
+        if inputs_sndlib.is_sndlib(data.data):
+            _refuse_options("SNDlib XML", named - {"encoding", "directed"}, data)
+            encoding = "utf-8" if data.decoded else options.get("encoding")
+            return inputs_sndlib.parse(data.take(), data.name, encoding)
+        if files.is_graph_file(data.data):
+            return Instance(_graph(data, probability, options), None, {})
+    keys = {field.name for field in fields(TableOptions)} & options.keys()
+    table = read_table(data, known=_is_header, **{key: options.pop(key) for key in keys})
+    if probability is None and not set(_PROBABILITY) & {*map(vocabulary.plain, table.header or ())}:
+        return Instance(read(table, **options), None, {})
+    net = read_probabilistic(table, probability=probability, **options)
+    return Instance(_without_placeholders(net), None, {})
+
+
+def _is_header(cells: Any) -> bool:
+    known = (*_PROBABILITY, "cost", "demand", "traffic", "volume")
+    return vocabulary.is_header(cells) or any(vocabulary.plain(cell) in known for cell in cells)
+
+
+def _is_saved(data: bytes) -> bool:
+    text = sources.glimpse(data)
+    return text.startswith("{") and '"graphtide"' in text
+
+
+def _limit(preview: Preview) -> Limit:
+    if _is_saved(preview.head):
+        return storage.SAVED_RESULT
+    is_sndlib = inputs_sndlib.is_sndlib(preview.head)
+    return limits.GRAPH_FILE if is_sndlib else files.edges_limit(preview)
+
+
+def _refuse_options(form: str, unused: set[str], data: Content) -> None:
+    if unused:
+        mend = f"Leave out {min(unused).replace('_', '-')}."
+        raise InputError(f"{form} takes no table options", mend=mend, file=data.name)
+
+
+def _saved(data: Content, directed: bool | None) -> Instance | Forecast:
+    result = storage.load(data, _SAVED)
+    if isinstance(result, Forecast):
+        return result
+    net = result.network()
+    if directed is not None:
+        net = replace(net, links=replace(net.links, directed=directed))
+    return Instance(net, None, {})
+
+
+def _graph(
+    data: Content, probability: Column | None, options: dict[str, Any]
+) -> Network | ProbabilisticNetwork:
+    """A graph file's reader gives one number a link, so the probability comes as the weight."""
+    if probability is None and b"probability" not in data.data.replace(b"\0", b"").lower():
+        return read(data, **options)
+    try:
+        net = read(replace(data), **options | {"weight": probability or "probability"})
+    except InputError as error:
+        if probability is not None or not error.cause.startswith("no link has"):
+            raise
+        return read(data, **options)
+    chances = 1.0 if net.weight is None else net.weight
+    if not np.all((chances >= 0) & (chances <= 1)):
+        mend = "Use numbers from 0 to 1."
+        raise InputError("a link's probability is out of range", mend=mend, file=data.name)
+    origin = net.origin and replace(
+        net.origin, columns={"probability": f"the attribute {probability or 'probability'}"}
+    )
+    return ProbabilisticNetwork.of(replace(net, weight=None, origin=origin), chances)
+
+
+def _without_placeholders(net: ProbabilisticNetwork) -> ProbabilisticNetwork:
+    """A row from a node to itself with probability 0 only says that the node is there."""
+    links = net.links
+    kept = (links.source != links.target) | (net.probability > 0)
+    columns = {name: getattr(links, name) for name in ("source", "target", "time", "weight", "end")}
+    some: dict[str, Any] = {name: a[kept] for name, a in columns.items() if a is not None}
+    return replace(net, links=replace(links, **some), probability=net.probability[kept])

@@ -11,7 +11,7 @@ class _Job(Input):
     """A job file, and the files that it names."""
 
     def files(self, value: str) -> list[str]:
-        from graphtide.feta.running import read_job
+        from graphtide.feta.job_file import read_job
 
         return [value, *_texts(read_job(value).model_dump())]
 

@@ -32,7 +32,9 @@ def stopping_cleanly() -> Iterator[None]:
         # A second signal must not break into the cleaning up.
         if not received:
             received.append(number)
-            sys.unraisablehook = threading.excepthook = lambda _: None
+            # Callbacks and threads that are cut short would print tracebacks.
+            sys.unraisablehook = lambda _: None
+            threading.excepthook = lambda _: None
             raise _Stopped
 
     numbers = {getattr(signal, name) for name in _NAMES if hasattr(signal, name)}

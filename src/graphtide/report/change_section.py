@@ -1,6 +1,6 @@
 """The section on sudden changes of structure."""
 
-from graphtide.changes import Change, Changes, plots
+from graphtide.changes import Change, Changes
 from graphtide.changes.comparing import before_and_after
 from graphtide.changes.records import cells
 from graphtide.network import Moment, Network
@@ -28,7 +28,7 @@ def sudden_changes(net: Network | None, found: Changes) -> Section:
             f"{100 * level:g}%."
         ),
         *(Text(note, "small") for note in found.notes),
-        Charts(plots.over_time(found), "The evidence of change, and the events, over time."),
+        Charts.of(found.plot(), "The evidence of change, and the events, over time."),
     ]
     if not found.changes:
         verdict = "No sudden change of volume, hubs or groups stands out from the noise."

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from graphtide import io
-from graphtide.growth.history import Account
+from graphtide.growth.chronicle import Account
 from graphtide.measures import STATISTICS, Statistics, StatisticsOverTime
 from graphtide.measures.descriptions import formatted
 from graphtide.measures.plots import course_panels

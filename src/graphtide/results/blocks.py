@@ -1,10 +1,12 @@
 """Text, lists and tables as plain values, for a page or a notebook. Their HTML escapes all text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
 _TAGS = {"heading": "h3", "code": "pre"}
+_SHORT = 25
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,16 @@ class Table:
         return f'<div class="scroll"><table>{head}<tbody>\n{body}\n</tbody></table></div>'
 
     def _cells(self, tag: str, cells: Iterable[str]) -> str:
-        def attributes(place: int) -> str:
-            is_figure = place >= self.left and place not in self.also_left
-            return ' scope="col"' * (tag == "th") + ' class="figure"' * is_figure
+        def cell(place: int, text: str) -> str:
+            attributes = ' scope="col"' * (tag == "th")
+            if place >= self.left and place not in self.also_left:
+                attributes += ' class="figure"'
+            elif len(text) <= _SHORT and re.search("[ -]", text):
+                # A phone would break a date or 1e-08 across lines.
+                attributes += ' class="short"'
+            return f"<{tag}{attributes}>{escape(text)}</{tag}>"
 
-        return "".join(
-            f"<{tag}{attributes(place)}>{escape(str(cell))}</{tag}>"
-            for place, cell in enumerate(cells)
-        )
+        return "".join(cell(place, str(text)) for place, text in enumerate(cells))
 
 
 Plain = Text | Bullets | Table

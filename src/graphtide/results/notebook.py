@@ -30,6 +30,7 @@ div.graphtide .scroll :is(th, td) {
   white-space: pre-line; overflow-wrap: normal;
 }
 div.graphtide .scroll :is(th, td).figure { text-align: right; white-space: nowrap; }
+div.graphtide .scroll td.short { white-space: nowrap; }
 div.graphtide :is(svg, img) { max-width: 100%; height: auto; margin: .5em 0; border-radius: 4px; }
 div.graphtide summary { cursor: pointer; }
 """

@@ -101,9 +101,8 @@ class IncidentModel:
         layout, rates, before = scope.layout, scope.rates[device], Input(name, 1)
         falls: list[Way] = [{self._draw("failure", rates.failure, "failure", device): 1}]
         exposed = None
-        for arc in np.flatnonzero(
-            (layout.receiver == device) & np.isin(layout.sender, scope.members)
-        ):
+        arriving = (layout.receiver == device) & np.isin(layout.sender, scope.members)
+        for arc in np.flatnonzero(arriving).tolist():
             exposed = self._exposure(arc, exposed)
         falls += filter(None, [exposed])
         ways = [{before: 0, **fall} for fall in falls]

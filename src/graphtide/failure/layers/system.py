@@ -132,7 +132,9 @@ class System:
             return None
         chance = np.ones((len(occurred), len(self.likely)))
         chance[:, self._own_parts] = 1 - occurred[:, : len(self.absence)] * np.array(self.absence)
-        return chance if random is None else (random.random(chance.shape) < chance) * 1.0
+        if random is None:
+            return chance
+        return (random.random(chance.shape) < chance).astype(np.float64)
 
     @cached_property
     def flows(self) -> Demands:

@@ -104,8 +104,9 @@ def _graph(
     """A graph file's reader gives one number a link, so the probability comes as the weight."""
     if probability is None and b"probability" not in data.data.replace(b"\0", b"").lower():
         return read(data, **options)
+    as_weight: dict[str, Any] = {"weight": probability or "probability"}
     try:
-        net = read(replace(data), **options | {"weight": probability or "probability"})
+        net = read(replace(data), **options | as_weight)
     except InputError as error:
         if probability is not None or not error.cause.startswith("no link has"):
             raise

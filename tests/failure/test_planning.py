@@ -135,3 +135,21 @@ def test_impossible_evidence_and_budgets_are_refused():
         failure.likely_causes(system, ["az"])
     with pytest.raises(gt.InputError, match="fits the budget"):
         failure.links_to_add(system, 0.5)
+
+
+def with_phantom():
+    """The path a-b-c, of which b-c is only probable, and a link a-c that is hardly believed in."""
+    links = gt.ProbabilisticNetwork.of(network(["ab", "bc", "ac"]), [1, 0.9, 0.001])
+    return failure.layered_system(links, 0.1)
+
+
+def test_a_link_that_is_unlikely_to_exist_can_be_added_and_fails_as_the_real_ones_do():
+    (link,) = failure.links_to_add(with_phantom(), 1).links
+    same = failure.resilience(network(["ab", "bc", "ac", "ac"]), [0.1, 0.19, 0.9991, 0.1])
+    assert (link.source, link.target) == ("a", "c")
+    assert link.expected_loss == pytest.approx(same.expected_loss)
+
+
+def test_the_absence_of_an_unlikely_link_is_no_cause():
+    found = failure.likely_causes(with_phantom(), ["ab", "ac"])
+    assert [cause.event for cause in found.causes] == ["a - b", "b - c"]

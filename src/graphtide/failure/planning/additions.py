@@ -13,7 +13,7 @@ import polars as pl
 from graphtide.core import progress
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.failure.layers.system import System, Topology
+from graphtide.failure.layers.system import System
 from graphtide.failure.planning.pictures import Stroke, figure, ranking, strokes
 from graphtide.failure.planning.samples import sample_count
 from graphtide.failure.planning.trials import Pair, Plan, Trials, expected_loss, extended
@@ -90,7 +90,7 @@ def links_to_add(
     if net.node_count > MAX_NODES:
         raise UnsuitableError(f"links are planned for at most {MAX_NODES:,} nodes")
     budget *= 1 + 1e-12
-    costs = {pair: cost for pair, cost in _costs(net, candidates).items() if cost <= budget}
+    costs = {pair: cost for pair, cost in _costs(system, candidates).items() if cost <= budget}
     if not costs:
         raise UnsuitableError("no new link fits the budget", mend="Raise it, or give candidates.")
 
@@ -109,7 +109,7 @@ def links_to_add(
             expected_loss(extended(system, best[:size]), count, seed + 1, executor)
             for size in range(len(best) + 1)
         ]
-    is_new = np.r_[np.zeros(net.link_count), np.ones(len(best)), np.zeros(net.node_count)]
+    is_new = np.insert(np.where(system.likely, 0, np.nan), net.link_count, np.ones(len(best)))
     return Additions(
         expected_loss=after[0][0],
         std_error=after[0][1],
@@ -123,9 +123,11 @@ def links_to_add(
     )
 
 
-def _costs(net: Topology, candidates: Mapping[tuple[Any, Any], float] | None) -> dict[Pair, float]:
+def _costs(system: System, candidates: Mapping[tuple[Any, Any], float] | None) -> dict[Pair, float]:
+    net = system.topology
     if candidates is None:
-        linked = set(map(frozenset, zip(net.source.tolist(), net.target.tolist(), strict=True)))
+        ends = np.column_stack([net.source, net.target])[system.likely[: net.link_count]]
+        linked = set(map(frozenset, ends.tolist()))
         pairs = combinations(np.argsort(net.rank).tolist(), 2)
         return {pair: 1.0 for pair in pairs if frozenset(pair) not in linked}
     index = {label: node for node, label in enumerate(net.labels)}

@@ -120,11 +120,13 @@ def likely_causes(
     causes = [
         Cause(event.name, event.probability, float(p[i]), float(spread[i]))
         for i, event in enumerate(system.events)
+        # That a link which was hardly believed in is not there explains nothing.
+        if i >= len(system.absence) or event.probability * system.absence[i] <= 0.5
     ]
     return Causes(
         evidence=evidence,
         causes=tuple(sorted(causes, key=lambda c: (-float(f"{c.probability:.9g}"), c.event))),
-        map=strokes(net, chance[2 * events :]),
+        map=strokes(net, np.where(system.likely, chance[2 * events :], np.nan)),
         provenance=Provenance({"samples": count, "others_kept": others_kept}, seed),
     )
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Bools, Floats
 from graphtide.core.executors import parallel_map
 from graphtide.failure.layers import paths
 from graphtide.failure.layers.cuts import harmful_sets
@@ -70,20 +71,34 @@ def _added_loss(sampler: Sampler, batch: Batch) -> Tally:
     return batch.tally(sampler.system.loss(batch.states)[:, None] - sampler.usual_loss)
 
 
-def extended(system: System, plan: Plan) -> System:
-    net, own = system.topology, np.zeros(max(system.topology.link_count, 1))
-    for event in system.events:
+def _standing(system: System) -> Bools:
+    """The links that a new one is modelled on: those likely to exist or, if none is, all."""
+    likely = system.likely[: system.topology.link_count]
+    return likely if likely.any() else ~likely
+
+
+def _median_failure(system: System) -> float:
+    """Of a link that exists, by its own events."""
+    own = np.zeros(system.topology.link_count)
+    for event, absence in zip(system.events, chain(system.absence, repeat(0.0)), strict=False):
         if len(event.links) == 1 and not event.nodes:
-            own[event.links[0]] += (1 - own[event.links[0]]) * event.probability
+            absent = event.probability * absence
+            chance = (event.probability - absent) / ((1 - absent) or 1)
+            own[event.links[0]] += (1 - own[event.links[0]]) * chance
+    return float(np.median(own[_standing(system)])) if len(own) else 0.0
+
+
+def extended(system: System, plan: Plan) -> System:
+    net, failure = system.topology, _median_failure(system)
     one, other = np.array(plan, np.int64).reshape(-1, 2).T
     room = net.capacity
     if room is not None:
-        room = np.r_[room, np.full(len(plan), np.median(room))]
+        room = np.r_[room, np.full(len(plan), np.median(room[_standing(system)]))]
     grown = replace(
         net, source=np.r_[net.source, one], target=np.r_[net.target, other], capacity=room
     )
     added = range(net.link_count, grown.link_count)
-    events = (Event(grown.link_name(link), float(np.median(own)), (link,)) for link in added)
+    events = (Event(grown.link_name(link), failure, (link,)) for link in added)
     return replace(system, topology=grown, events=(*system.events, *events))
 
 

@@ -9,6 +9,7 @@ import pytest
 import graphtide as gt
 from graphtide import Network, ProbabilisticNetwork
 from graphtide.temporal import expected_stats, reach_probability
+from graphtide.temporal.uncertain.expected import _marks
 
 
 def net_of(pairs, times=None, **options):
@@ -149,3 +150,13 @@ def test_bad_probabilities_are_refused(tmp_path, text, cause):
     (tmp_path / "e.csv").write_text(text)
     with pytest.raises(gt.InputError, match=cause):
         gt.io.read_probabilistic(tmp_path / "e.csv")
+
+
+def test_the_chart_of_expected_statistics_stays_where_networks_can_be():
+    triangle = gt.Network.from_arrays("abc", [0, 1, 2], [1, 2, 0])
+    found = gt.temporal.expected_stats(gt.ProbabilisticNetwork.of(triangle, 0.1))
+    links = next(each for each in found.statistics if each.statistic == "links")
+    assert (links.least, links.most) == (0, 3)
+    assert links.mean - links.spread < 0
+    drawn = _marks(links)
+    assert (drawn["low"], drawn["high"]) == (0, pytest.approx(0.3 + 0.27**0.5))

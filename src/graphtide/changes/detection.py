@@ -12,12 +12,14 @@ from graphtide.changes.records import Changes
 from graphtide.core.errors import InputError
 from graphtide.network import Moment, Network, snapshots
 from graphtide.network.clock import Duration
+from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance
 
 LEVEL = 0.05
 MAX_SNAPSHOTS = 20_000
 
 
+@one_thread()
 def detect(
     net: Network,
     every: Duration | None = None,

@@ -33,6 +33,7 @@ _PART = 25
 _POINTS = 200
 
 
+@one_thread()
 def power_law(
     data: Network | ArrayLike,
     *,

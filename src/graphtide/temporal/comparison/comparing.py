@@ -12,6 +12,7 @@ from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.executors import parallel_map
 from graphtide.network import Network, Snapshots
 from graphtide.network.clock import Duration
+from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance
 from graphtide.results.text import listed
 from graphtide.temporal.comparison.measures import MEASURES, Profile, between, profile
@@ -65,6 +66,7 @@ def graph_distance(
     )
 
 
+@one_thread()
 def snapshot_distances(
     net: Network | Snapshots,
     every: Duration | None = None,

@@ -23,6 +23,7 @@ from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import UnsuitableError
 from graphtide.network import Moment, Network, forever
 from graphtide.network.clock import Duration
+from graphtide.network.columns import read_only
 from graphtide.results.result import Setting
 from graphtide.temporal.journeys.ticks import NEVER, Scale, scale_for
 
@@ -70,6 +71,15 @@ class Timeline:
     """The most time from one departure to the next, or ``NEVER``."""
     scale: Scale
     settings: dict[str, Setting]
+
+    def __post_init__(self) -> None:
+        # Kernels would compile twice, for read-only arrays and for writable ones.
+        for name in ("source", "target", "first"):
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
 
     @property
     def is_scannable(self) -> bool:

@@ -142,6 +142,7 @@ def _shuffled_value(
         return math.nan
 
 
+@one_thread()
 def beyond_chance(
     net: Network,
     measure: str | Callable[[Network], float],

@@ -42,6 +42,7 @@ class _Sums(NamedTuple):
     most: Floats
 
 
+@one_thread()
 def average(
     net: ProbabilisticNetwork, measure: Measure, samples: int, seed: int, executor: Executor | None
 ) -> Average:

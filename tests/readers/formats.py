@@ -12,12 +12,14 @@ import polars as pl
 import xlsxwriter
 
 import graphtide as gt
+from graphtide.changes.monitor import RATE
+from graphtide.changes.stream.checkpoints import Checkpoint
 from graphtide.failure.faults.flowgraph.toml import read_flowgraph
 from graphtide.failure.faults.openpsa import read_open_psa
 from graphtide.feta import operations
 from graphtide.feta.job_file import read_job
 from graphtide.growth.expression import parse_model
-from graphtide.reconstruction import read_grid
+from graphtide.reconstruction import Readings, Survey, read_grid
 from graphtide.states import read_alarms, read_evidence, read_model, write_model
 from graphtide.states.dbn.files import filter_stream
 from graphtide.states.dbn.inference import OnlineFilter
@@ -228,6 +230,32 @@ def expression_values(path):
     return term.weight, *term.factors[0].shapes
 
 
+def make_survey(rng, path):
+    states = rng.normal(size=(4, 3))
+    Survey(Readings(("a", "b", "c"), states, states * np.nan), rng=1).save(path)
+    return json.loads(path.read_text())
+
+
+def survey_values(path):
+    Survey.load(path).save(again := path.with_suffix(".again"))
+    return json.loads(again.read_text())
+
+
+def make_checkpoint(rng, path):
+    rows = (f"n{a} m{b} {time}\n" for time, (a, b) in enumerate(rng.integers(5, size=(30, 2))))
+    path.with_suffix(".rows").write_text("".join(rows))
+    path.unlink(missing_ok=True)
+    list(gt.changes.watch(path.with_suffix(".rows"), 10, checkpoint=path))
+    return 30, 2
+
+
+def checkpoint_values(path):
+    settings = {"every": 10, "rate": RATE, "period": None, "lateness": 0}
+    settings |= dict.fromkeys(("steps", "roll_call", "output"), False)
+    tracker, marks, _ = Checkpoint(path, {k: str(v) for k, v in settings.items()}).load()
+    return marks[0].line, tracker.slicer.closed
+
+
 def edges(ending, make=make_network, **facts):
     return Format(ending, make, lambda path: links(gt.read(path)), **facts)
 
@@ -297,5 +325,7 @@ FORMATS = {
         "feta", make_stars, lambda path: operations._read(str(path)).old_leaves.tolist(), False
     ),
     "saved result": Format("json", make_saved, gt.load),
+    "survey": Format("json", make_survey, survey_values),
+    "checkpoint": Format("npz", make_checkpoint, checkpoint_values, has_checksum=True),
     "expression": Format("txt", make_expression, expression_values, is_closed=False),
 }

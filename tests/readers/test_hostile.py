@@ -6,6 +6,8 @@ import io
 import lzma
 import os
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -276,3 +278,27 @@ def test_it_is_refused_with_its_cause(outcomes, name):
     assert (status, CASES[name][-1] in message) == (2, True), message
     assert "private words" not in message
     assert len(message) < 2000
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+@pytest.mark.parametrize(
+    ("command", "most"), [(LAW, MIB), (FETA, 4 * MIB), (INFO, 8 * MIB), (MODEL, 36 * MIB)]
+)
+def test_an_endless_pipe_is_left_unread(run, tmp_path, monkeypatch, command, most):
+    def pour():
+        sent = 0
+        with suppress(BrokenPipeError), Path("pipe.json").open("wb", buffering=0) as pipe:
+            while sent < GIB:
+                sent += pipe.write(b"y" * 2**16)
+        return sent
+
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo("pipe.json")
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(pour)
+        try:
+            done = run(*command.format("pipe.json").split())
+        finally:
+            # Frees the writer, if the command never opened the pipe.
+            os.close(os.open("pipe.json", os.O_RDONLY | os.O_NONBLOCK))
+    assert (done.exit_code, 0 < sent.result() < most) == (2, True), done.stderr

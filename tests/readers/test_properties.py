@@ -88,3 +88,9 @@ def test_a_garbled_file_is_read_or_refused(name, folder, seed):
         )
     found = outcome(name, path, b"".join(pieces))
     assert not FORMATS[name].has_checksum or found is REFUSED or found == held
+
+
+def test_a_hashtag_is_no_comment_where_names_and_numbers_share_a_column(folder):
+    path, held = made("xlsx", 34, folder)
+    assert ("#tag", "ann") in [row[1:] for row in held]
+    assert FORMATS["xlsx"].read(path) == held

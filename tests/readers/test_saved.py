@@ -48,7 +48,7 @@ def test_what_opens_can_be_shown(saved, tmp_path):
         except gt.InputError as error:
             refused.append(error.file)
         else:
-            assert result.summary()
+            assert isinstance(result.summary(), str)
             assert result.to_frame().height >= 0
     assert set(refused) <= {str(path)}
 

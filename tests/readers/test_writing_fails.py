@@ -140,7 +140,7 @@ for name in sys.argv[1:]:
             # However late the signal is, it comes before the file is in place.
             time.sleep(600)
     except KeyboardInterrupt:
-        print("stopped", flush=True)
+        print("stopped", *Path().glob(".graphtide-*"), flush=True)
 """
 
 
@@ -159,6 +159,6 @@ def test_ctrl_c_in_the_midst_of_writing_changes_nothing(tmp_path):
                 assert child.stdout.readline() == "writing\n"
                 child.send_signal(signal.SIGINT)
                 assert child.stdout.readline() == "stopped\n"
-                assert contents(tmp_path) == before
         finally:
             child.kill()
+    assert contents(tmp_path) == before

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphtide.io.cells import is_missing, is_value
@@ -62,6 +62,8 @@ class Outline:
     """Rows above this line are titles, comments or the header."""
     hashtags: bool = False
     """Whether rows of data are known to begin with # or %."""
+    mixed: list[int] = field(default_factory=list)
+    """Those of ``valued`` that hold words too, as a column of names may."""
 
     def spans(self, row: Row) -> bool:
         return row.reach <= self.width <= len(row.cells)
@@ -89,7 +91,8 @@ class Outline:
         first = row.cells[0]
         if self.seen[first]:
             return False
-        if not self.fits(row._replace(cells=["0", *row.cells[1:]])) or len(row.filled) < 2:
+        cells = ["0" if at in (0, *self.mixed) else cell for at, cell in enumerate(row.cells)]
+        if not self.fits(row._replace(cells=cells)) or len(row.filled) < 2:
             return True
         # A row that was put out of use by a mark before it.
         return is_value(first[1:]) if 0 in self.valued else self.seen[first[1:]] > 0
@@ -167,7 +170,13 @@ def _shape(body: Sequence[Row], seen: Counter[str], options: TableOptions) -> Ou
         cells = [row.cells[column] for row in later if row.cells[column]]
         if cells and 2 * sum(map(is_value, cells)) >= len(cells):
             valued.append(column)
-    return Outline(width, valued, seen, options.comments)
+    # The last row may be a footer.
+    mixed = [at for at in valued if any(_is_word(row.cells[at]) for row in later[:-1])]
+    return Outline(width, valued, seen, options.comments, mixed=mixed)
+
+
+def _is_word(cell: str) -> bool:
+    return not (is_value(cell) or is_missing(cell))
 
 
 def _is_data(row: Row, outline: Outline) -> bool:

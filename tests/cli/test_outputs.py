@@ -109,3 +109,11 @@ def test_a_cluster_gives_the_local_answer(run, dask_cluster, words):
     arguments = [*words.split(), "edges.csv", "--seed", 1, "--json"]
     there = run(*arguments, "--cluster", dask_cluster.scheduler_address)
     assert json.loads(there.stdout) == json.loads(run(*arguments).stdout)
+
+
+@pytest.mark.parametrize("words", ["report edges.csv --twins 4", "grow --like edges.csv"])
+def test_a_cluster_writes_the_local_file(run, dask_cluster, tmp_path, words):
+    arguments = [*words.split(), "--model", "random + degree", "--seed", 1]
+    run(*arguments, "-o", "here")
+    run(*arguments, "-o", "there", "--cluster", dask_cluster.scheduler_address)
+    assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()

@@ -12,7 +12,7 @@ from graphtide.cli.modelling import (
     signed_option,
     start_option,
 )
-from graphtide.cli.output import announce, given, json_option, output_option, seed_option
+from graphtide.cli.output import announce, json_option, output_option, seed_option
 from graphtide.cli.paths import INPUT, TABLE
 from graphtide.cli.reading import Reading
 from graphtide.results.text import counted
@@ -74,7 +74,7 @@ def grow(
         attributes=reading.attributes(nodes) if nodes and like is None else None,
         signed=signed,
         rng=seed,
-        **given(executor=executor),
+        executor=executor,
     )
     io.write_edges(net, output)
     size = f"{counted(net.event_count, 'link')} among {counted(net.node_count, 'node')}"

@@ -16,6 +16,7 @@ from graphtide.core import progress
 
 if TYPE_CHECKING:
     from graphtide.growth import GrowthFit
+    from graphtide.io import Partitions
     from graphtide.network import Network
 
 
@@ -76,6 +77,10 @@ class _Preparing(Reading):
         if self.connected:
             net = _announced(delay_until_connected(net, start=self.start))
         return net
+
+    def scan(self, path: str) -> "Network | Partitions":
+        is_prepared = self.connected or self.seen_within is not None
+        return self.read(path) if is_prepared else super().scan(path)
 
 
 def _announced(net: "Network") -> "Network":

@@ -16,6 +16,7 @@ from graphtide.core import progress
 if TYPE_CHECKING:
     import polars as pl
 
+    from graphtide.io import Partitions
     from graphtide.network import Network
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -69,6 +70,12 @@ class Reading:
         if net.origin is not None:
             progress.note(net.origin.describe())
         return net
+
+    def scan(self, path: str) -> "Network | Partitions":
+        """Parquet is only sized, for a fit that may go out of core. Anything else is read."""
+        from graphtide.io.partitions import is_partitioned, scan
+
+        return scan(path, **self.options) if is_partitioned(path) else self.read(path)
 
     def attributes(self, nodes: int) -> "pl.DataFrame | None":
         """The rows of ``--nodes-file`` for nodes that are named 0, 1 and so on."""

@@ -95,7 +95,16 @@ def build(
         "growth",
         ("law", "The growth law"),
         lambda: growth.fit(
-            net, model, pooled=pooled, start=start, signed=signed, regimes=True, rivals=True
+            net,
+            model,
+            pooled=pooled,
+            start=start,
+            signed=signed,
+            regimes=True,
+            rivals=True,
+            executor=executor,
+            # Shards would change the last digits, and so what the seed draws.
+            sharded=False,
         ),
         law_sections.the_law,
     )

@@ -87,3 +87,6 @@ def main() -> None:
     """
     # Our matrices are tiny, and idle BLAS threads spin on the cores that the kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # altair cannot be imported by a user who has no home folder. This one can hold no files.
+    if os.path.expanduser("~") == "~":  # noqa: PTH111
+        os.environ["HOME"] = os.devnull

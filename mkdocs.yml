@@ -72,7 +72,9 @@ nav:
       - Hidden links: [reconstruction.md, prior-map.md, sequential.md]
       - Hidden state: [dbn.md, dbn-learning.md, diagnose.md, fill.md, outages.md]
       - Failure: [faults.md, flowgraphs.md, resilience.md, resilience-planning.md, wireless.md]
-      - Together: [chains.md, cluster.md]
+      - Together:
+          - How do the parts work together?: chains.md
+          - How do I run on a cluster?: cluster.md
   - Methods and limits:
       - likelihood.md
       - verification.md

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import graphtide as gt
-from graphtide.growth.custom import BUILT_IN
+from graphtide.growth.terms import BUILT_IN
 from graphtide.growth.engine.closure import MAX_ORDERED
 from graphtide.growth.expression import parse_law
 from graphtide.growth.history import History

@@ -31,6 +31,17 @@ from graphtide.cli.reading import Reading
     help="Trace each shape's profile curve. Default: up to 300,000 choices.",
 )
 @click.option("--rivals", is_flag=True, help="Compare the given model with the standard ones.")
+@click.option(
+    "--out-of-core/--in-memory",
+    default=None,
+    help="Fit terms of degrees to Parquet shard by shard. Default: above 20 million rows.",
+)
+@click.option(
+    "--scratch",
+    type=click.Path(file_okay=False),
+    metavar="FOLDER",
+    help="Where shards are kept meanwhile. Workers must share it. Default: TMPDIR.",
+)
 @cluster_option
 @output_options("the fitted law")
 @history_options
@@ -44,6 +55,8 @@ def fit(
     max_regimes: int | None,
     profiles: bool | None,
     rivals: bool,
+    out_of_core: bool | None,
+    scratch: str | None,
     executor: Executor | None,
     outputs: Outputs,
     reading: Reading,
@@ -63,7 +76,7 @@ def fit(
 
     law = open_model(model)
     result = growth.fit(
-        reading.read(edges),
+        reading.scan(edges),
         law,
         pooled=pooled,
         start=start,
@@ -71,6 +84,9 @@ def fit(
         regimes=regimes or max_regimes is not None,
         profiles=profiles,
         rivals=rivals,
-        **given(max_regimes=max_regimes, executor=executor),
+        out_of_core=out_of_core,
+        scratch=scratch,
+        executor=executor,
+        **given(max_regimes=max_regimes),
     )
     outputs.deliver(result, otherwise=result.save)

@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.history import History
 from graphtide.growth.knots import choose_knots, curve_factors
 from graphtide.growth.model import ROLES, Factor, Law, Role, Term
 from graphtide.growth.preference.spells import Spells
 
 
-def bound(law: Law, history: History, roles: tuple[Role, ...] = ROLES) -> Law:
+def bound(law: Law, history: Chronicle, roles: tuple[Role, ...] = ROLES) -> Law:
     """``roles`` are those whose choices the law will be fitted to."""
+    if not isinstance(history, History):
+        return law
     return replace(law, terms=tuple(_bound(term, history, roles) for term in law.terms))
+
+
+def needs_binding(law: Law) -> bool:
+    """Whether a law of degrees has a part that ``bound`` spells out."""
+    return any(factor.name == "attachment" for term in law.terms for factor in term.factors)
 
 
 def _bound(term: Term, history: History, roles: tuple[Role, ...]) -> Term:

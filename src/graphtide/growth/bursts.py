@@ -4,7 +4,6 @@ import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.growth.likelihood import BLOCKS, Likelihood
-from graphtide.numerics.adjacency import degrees
 from graphtide.numerics.tails import Z95, t95
 
 _FEWEST_BLOCKS = 4
@@ -16,7 +15,7 @@ def block_pulls(likelihood: Likelihood, point: Floats, model: Floats) -> Floats:
     variance. No block splits a time."""
     history = likelihood.history
     cuts = history.cut(likelihood.roles, likelihood.batches, BLOCKS)
-    share = np.diff(history.choices_before(likelihood.roles)[cuts]) / likelihood.choices
+    share = np.diff(history.choices_at(likelihood.roles, cuts)) / likelihood.choices
     blocks = 1 / np.square(share).sum()
     if blocks < _FEWEST_BLOCKS or not model.any():
         return np.zeros((0, len(point)))
@@ -40,15 +39,18 @@ def heavy_tail_factor(pulls: Floats) -> float:
 def clumping(likelihood: Likelihood) -> float:
     """For a history with too few times to compare: the variance of how often nodes of one degree
     are chosen at one time, over its mean. It is 1 for independent choices by degree."""
-    history, log, span = likelihood.history, likelihood.history.log, likelihood.batches
-    choices = np.diff(history.choices_before(likelihood.roles)[span.start : span.stop + 1])
+    history, roles = likelihood.history, likelihood.roles
+    # Every large batch holds one of these marks.
+    first, last = history.choices_at(roles, history.cut(roles, likelihood.batches, 1))
+    marks = np.ceil(np.linspace(first, last, round(2 / _LARGE_BATCH) + 1)[1:]).astype(np.int64)
+    batches = np.unique(history.batches_reaching(roles, marks)) - 1
+    choices = history.choices_at(roles, batches + 1) - history.choices_at(roles, batches)
     scatter = counted = 0.0
-    for batch in span.start + np.flatnonzero(choices > _LARGE_BATCH * likelihood.choices):
-        old, earlier = int(log.batch_nodes[batch]), slice(log.batch_start[batch])
-        degree, chosen = degrees(log.tail[earlier], log.head[earlier], old), np.zeros(old)
-        for events in (history.events[role] for role in likelihood.roles):
-            first, stop = events.start[events.batch_start[batch : batch + 2]]
-            chosen += np.bincount(events.node[first:stop], minlength=old)
+    for batch in batches[choices > _LARGE_BATCH * likelihood.choices].tolist():
+        degree = history.degrees_before(batch)
+        chosen = np.zeros(len(degree))
+        for role in roles:
+            chosen += np.bincount(history.chosen_in(role, batch), minlength=len(degree))
         peers, sums, squares = (np.bincount(degree, each) for each in (None, chosen, chosen**2))
         known = peers > 1
         scatter += float(((peers * squares - sums**2)[known] / (peers[known] - 1)).sum())

@@ -25,7 +25,7 @@ def weight_curves(likelihood: Likelihood, point: Floats, scope: Scope) -> list[C
     reach = max(_REACH, _FEWEST_CHOICES / likelihood.choices)
     if not space.region.summed.any() or len(cuts) < 5 or reach > 0.5:
         return []
-    before = history.choices_before(likelihood.roles)[cuts]
+    before = history.choices_at(likelihood.roles, cuts)
     shares = np.diff(before) / likelihood.choices
     middles = np.cumsum(shares) - shares / 2
     centres = np.unique(np.abs(middles - np.linspace(0, 1, _POINTS)[:, None]).argmin(axis=1))

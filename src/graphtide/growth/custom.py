@@ -6,11 +6,9 @@ from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from graphtide.core.errors import InputError
-from graphtide.growth.terms import RULES, Rule, Shape
+from graphtide.growth.terms import BUILT_IN, RULES, Rule, Shape
 
 Count = Literal["degree", "in_degree", "out_degree", "triangles", "rank"]
-
-BUILT_IN = frozenset({*RULES, "product"})
 
 
 def add_term(

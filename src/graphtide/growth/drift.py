@@ -104,7 +104,7 @@ def _scores(likelihood: Likelihood, point: Floats, cuts: Ints) -> tuple[Floats, 
     basis = basis / np.sqrt(np.einsum("lj,lm,mj->j", basis, information, basis) + 1e-12)
     sizes, axes = np.linalg.eigh(basis.T @ information @ basis)
     basis = basis @ axes[:, sizes > 1e-6] / np.sqrt(sizes[sizes > 1e-6])
-    shares = np.diff(likelihood.history.choices_before(likelihood.roles)[cuts]) / likelihood.choices
+    shares = np.diff(likelihood.history.choices_at(likelihood.roles, cuts)) / likelihood.choices
     scores -= np.outer(shares, scores.sum(axis=0))
     steps = np.diff(scores @ basis, axis=0)
     basis = basis @ np.linalg.eigh(steps.T @ steps)[1]

@@ -7,7 +7,7 @@ import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.growth import wording
-from graphtide.growth.history import Account
+from graphtide.growth.chronicle import Account
 from graphtide.growth.outer import OuterModel
 from graphtide.growth.records import Change, Curve, Parameter, Regime, RoleFit, Scope
 from graphtide.network import Clock

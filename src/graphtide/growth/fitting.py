@@ -1,13 +1,18 @@
 """``fit``: from a network to its growth law."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
+from pathlib import Path
 
 from graphtide.core import progress
 from graphtide.core.errors import InputError
-from graphtide.core.executors import parallel_map
+from graphtide.core.executors import Held, Pool, parallel_map
 from graphtide.growth.binding import bound
+from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.estimation import LARGE
 from graphtide.growth.expression import parse_model
 from graphtide.growth.fitted import GrowthFit
@@ -17,14 +22,18 @@ from graphtide.growth.outer import fit_outer
 from graphtide.growth.records import SCOPE_TITLES, RoleFit, Scope, model_of
 from graphtide.growth.regimes import MAX_REGIMES, Followed, find_regimes, with_room_to_move
 from graphtide.growth.role_fit import fit_role
-from graphtide.growth.search import Search, choose
+from graphtide.growth.search import Search
+from graphtide.growth.shards.deciding import goes_out_of_core
+from graphtide.growth.shards.spreading import Spread
+from graphtide.growth.shards.stored import stored
+from graphtide.io.partitions import Partitions
 from graphtide.network import Moment, Network
 from graphtide.results import Provenance
 from graphtide.results.result import Setting
 
 
 def fit(
-    net: Network,
+    net: Network | Partitions,
     model: str | GrowthFit | None = None,
     *,
     pooled: bool = False,
@@ -34,6 +43,10 @@ def fit(
     max_regimes: int = MAX_REGIMES,
     profiles: bool | None = None,
     rivals: bool = False,
+    out_of_core: bool | None = None,
+    scratch: str | Path | None = None,
+    executor: Executor | None = None,
+    sharded: bool = True,
 ) -> GrowthFit:
     """Learn by what rule the network's nodes choose their partners.
 
@@ -47,6 +60,13 @@ def fit(
     compares a given model with the standard ones, as a search always does. ``signed`` lets terms by
     degree take negative weights, for as long as no candidate's chance falls below zero. ``regimes``
     also finds when the law's open numbers or the outer model changed, and fits each stretch.
+
+    On an ``executor``, each law of a search is a task, and the fit is a sum over time shards, at
+    least one a worker. That agrees with a local fit but for rounding. Without ``sharded`` the sum
+    stays in this process, and agrees to the last bit.
+
+    ``net`` may be Parquet from ``io.scan``. A law of degrees is then fitted ``out_of_core`` (by
+    default, above 20 million rows), through files in ``scratch``, and no process holds every link.
 
     Links that share a time are all scored against the graph before that time, and links between
     two newcomers are not scored: ``scored_share`` says how much of the network the law speaks for.
@@ -69,21 +89,6 @@ def fit(
         )
     if max_regimes < 1:
         raise InputError(f"a history cannot have {max_regimes} regimes", mend="Allow 1 or more.")
-    history = History(net, start)
-    present = history.roles()
-    scopes: dict[Scope, tuple[Role, ...]] = {"all": present} if pooled else {}
-    scopes = scopes or {role: (role,) for role in present}
-
-    def follow(scope: Scope) -> Followed:
-        roles = scopes[scope]
-        law = next(iter(laws.values()), None) if pooled else laws.get(roles[0])
-        return _fit_scope(
-            history, law, roles, scope, signed=signed, profiles=profiles, rivals=rivals
-        )
-
-    # A large fit fills the cores by itself, and two at once would double the memory.
-    is_small = len(history.log.tail) <= LARGE
-    followed = parallel_map(follow, scopes) if is_small else list(map(follow, scopes))
     settings: dict[str, Setting] = {
         "model": text,
         "pooled": pooled,
@@ -91,34 +96,75 @@ def fit(
         "signed": signed,
         "max_regimes": max_regimes if regimes else None,
     }
+    pool, plan = Pool(executor), _Plan(laws, pooled, signed, profiles, rivals)
+    if goes_out_of_core(net, laws, out_of_core, signed=signed, regimes=regimes):
+        assert isinstance(net, Partitions)
+        with stored(net, start, pool, scratch) as on_disk:
+            search = partial(Search, on_disk, pool=pool, held=Held(on_disk))
+            fits = [_fit_scope(on_disk, plan, search, each) for each in plan.scopes(on_disk)]
+            provenance = Provenance(settings | {"out_of_core": True})
+            return assembled(on_disk, tuple(each.whole for each in fits), provenance)
+
+    history = History(net if isinstance(net, Network) else _read(net), start)
+    spread = Spread(history, pool)
+    scored = spread.as_history() if executor is not None and sharded else history
+    follow = partial(
+        _fit_scope, scored, plan, lambda roles: Search(history, roles, pool, spread.whole)
+    )
+    # A large fit fills the cores by itself, and two at once would double the memory.
+    at_once = len(history.log.tail) <= LARGE and executor is None
+    scopes = plan.scopes(history)
+    followed = parallel_map(follow, scopes) if at_once else list(map(follow, scopes))
     whole = assembled(history, tuple(each.whole for each in followed), Provenance(settings))
     if not regimes or any(each.whole.impossible for each in followed):
         return whole
     with progress.task("Looking for changes of the law"):
-        found, changes, curves = find_regimes(history, followed, max_regimes)
+        found, changes, curves = find_regimes(history, followed, max_regimes, executor)
     return replace(whole, regimes=found, changes=changes, curves=curves)
 
 
+@dataclass(frozen=True)
+class _Plan:
+    laws: dict[Role, Law]
+    pooled: bool
+    signed: bool
+    profiles: bool | None
+    rivals: bool
+
+    def scopes(self, history: Chronicle) -> list[tuple[Scope, tuple[Role, ...]]]:
+        present = history.roles()
+        return [("all", present)] if self.pooled else [(role, (role,)) for role in present]
+
+    def law_for(self, roles: tuple[Role, ...]) -> Law | None:
+        return next(iter(self.laws.values()), None) if self.pooled else self.laws.get(roles[0])
+
+
+def _read(partitions: Partitions) -> Network:
+    net = partitions.read()
+    if net.origin is not None:
+        progress.note(net.origin.describe())
+    return net
+
+
 def _fit_scope(
-    history: History,
-    given: Law | None,
-    roles: tuple[Role, ...],
-    scope: Scope,
-    *,
-    signed: bool,
-    profiles: bool | None,
-    rivals: bool,
+    history: Chronicle,
+    plan: _Plan,
+    search_for: Callable[[tuple[Role, ...]], Search],
+    job: tuple[Scope, tuple[Role, ...]],
 ) -> Followed:
-    whose, start, contest = SCOPE_TITLES[scope].lower(), None, None
+    scope, roles = job
+    given, whose, start, contest = plan.law_for(roles), SCOPE_TITLES[scope].lower(), None, None
     if given is None:
-        law, start, contest = choose(history, roles, f"Searching for the law of {whose}")
-        law = replace(law, signed=signed)
+        with progress.task(f"Searching for the law of {whose}"):
+            law, start, contest = search_for(roles).choose()
+        law = replace(law, signed=plan.signed)
     else:
         law = bound(given, history, roles)
-    if given is not None and rivals:
-        search = Search(history, roles)
+    if given is not None and plan.rivals:
+        search = search_for(roles)
         with progress.task(f"Scoring rival laws of {whose}"):
             contest = search.contest(search.judge(law))
+    profiles = plan.profiles
     if profiles is None:
         profiles = sum(history.choices(role, history.scored) for role in roles) <= LARGE
     with progress.task(f"Fitting the law of {whose}"):
@@ -135,7 +181,7 @@ def _fit_scope(
     return Followed(roles, with_room_to_move(law) if given is None else law, whole)
 
 
-def assembled(history: History, fits: tuple[RoleFit, ...], provenance: Provenance) -> GrowthFit:
+def assembled(history: Chronicle, fits: tuple[RoleFit, ...], provenance: Provenance) -> GrowthFit:
     value = math.fsum(part.log_likelihood for part in fits)
     chance = math.fsum(part.random_log_likelihood for part in fits)
     choices = sum(part.choices for part in fits)
@@ -151,10 +197,10 @@ def assembled(history: History, fits: tuple[RoleFit, ...], provenance: Provenanc
         bic=numbers * math.log(choices) - 2 * value,
         parameters=tuple(parameter for part in fits for parameter in part.parameters),
         scored_share=account.scored_share,
-        directed=history.log.directed,
+        directed=history.directed,
         roles=fits,
         account=account,
         outer=fit_outer(history, history.scored),
-        clock=history.network.clock,
+        clock=history.clock,
         provenance=provenance,
     )

@@ -1,11 +1,12 @@
 """A growth model as a value: a mixture of terms for each role, with numbers written or left out."""
 
 import json
+import pickle
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from graphtide.core.errors import InputError
-from graphtide.growth.terms import RULES, Rule
+from graphtide.growth.terms import BUILT_IN, RULES, Rule
 
 Role = Literal["new", "internal"]
 ROLES: tuple[Role, ...] = ("new", "internal")
@@ -28,6 +29,15 @@ class Factor:
     def rule(self) -> Rule:
         return RULES[self.name]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A term that a user added travels with its rule, since a worker has not heard of it."""
+        fields = self.name, self.shapes, self.exponent, self.column, self.level
+        if self.name in BUILT_IN:
+            return Factor, fields
+        import cloudpickle
+
+        return _with_rule, (cloudpickle.dumps(self.rule), *fields)
+
     def label(self, digits: int = FULL_DIGITS) -> str:
         """The factor without its exponent."""
         written = [_quoted(word) for word in (self.column, self.level) if word is not None]
@@ -37,6 +47,11 @@ class Factor:
     def text(self, digits: int = FULL_DIGITS) -> str:
         implied = self.exponent is None or (self.exponent == 1 and None in self.shapes)
         return self.label(digits) + ("" if implied else f"^{self.exponent:.{digits}g}")
+
+
+def _with_rule(rule: bytes, name: str, *fields: Any) -> Factor:
+    RULES[name] = pickle.loads(rule)
+    return Factor(name, *fields)
 
 
 def _quoted(word: str) -> str:
@@ -91,6 +106,12 @@ class Law:
     def is_fixed(self) -> bool:
         open_weights = sum(term.weight is None for term in self.terms)
         return open_weights <= 1 and all(term.is_fixed for term in self.terms)
+
+    @property
+    def reads_only_degrees(self) -> bool:
+        """Whether a node's degree, in-degree and out-degree say all that matters about it."""
+        read = {factor.rule.reads for term in self.terms for factor in term.factors}
+        return read <= {"nothing", "degree", "in_degree", "out_degree"}
 
     @property
     def spare(self) -> float:

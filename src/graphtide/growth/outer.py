@@ -7,6 +7,7 @@ import numpy as np
 
 from graphtide.core.arrays import Ints
 from graphtide.core.errors import InputError
+from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.engine.draws import OPEN, Plan
 from graphtide.growth.history import History
 
@@ -20,6 +21,10 @@ class Arrival:
     outward: int
     inward: int
     share: float
+
+    def __post_init__(self) -> None:
+        if not (_are_counts(self.outward, self.inward) and 0 <= self.share <= 1):
+            raise InputError("a kind of newcomer has an impossible count or share")
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,12 @@ class OuterModel:
     internal_links: float = 0.0
     """The mean count of internal links after a step. Below 1 it is the chance of one."""
 
+    def __post_init__(self) -> None:
+        total = self.pairs + sum(kind.share for kind in self.arrivals)
+        is_whole = abs(total - 1) < 1e-6 or not (self.arrivals or self.pairs)
+        if not (_are_counts(self.followers, self.internal_links, self.pairs) and is_whole):
+            raise InputError("the outer model has an impossible count or share")
+
     @property
     def partners(self) -> float:
         """The mean count of old partners of a newcomer that has any."""
@@ -43,27 +54,25 @@ class OuterModel:
         return links / total if total else 0.0
 
 
+def _are_counts(*values: float) -> bool:
+    return all(0 <= value < 2**53 for value in values)
+
+
 def fixed_outer(links_per_node: int, internal_links: float) -> OuterModel:
     if links_per_node < 1:
         raise InputError(f"{links_per_node} links a newcomer is too few", mend="Use 1 or more.")
     if not 0 <= internal_links < math.inf:
         raise InputError(f"{internal_links} internal links is no count", mend="Use 0 or more.")
+    _check_size(max(links_per_node, internal_links))
     return OuterModel((Arrival(links_per_node, 0, 1.0),), internal_links=internal_links)
 
 
-def fit_outer(history: History, batches: range) -> OuterModel:
+def fit_outer(history: Chronicle, batches: range) -> OuterModel:
     """The outer model that keeps these batches' mean degree and newcomers' partner counts."""
-    log, sets = history.log, history.events["new"]
-    first, stop = sets.batch_start[[batches.start, batches.stop]]
-    first_node, stop_node = map(int, log.batch_nodes[[batches.start, batches.stop]])
-    sizes = np.zeros((stop_node - first_node, 2), np.int32)
-    sizes[sets.newcomer[first:stop] - first_node, 1 - sets.outward[first:stop]] = np.diff(
-        sets.start[first : stop + 1]
-    )
-    kinds, counts = np.unique(sizes.view(np.int64), return_counts=True)
-    kinds, counts = kinds[kinds != 0].view(np.int32).reshape(-1, 2), counts[kinds != 0]
-    joining, lone = int(counts.sum()), len(sizes) - int(counts.sum())
-    links = int(log.batch_start[batches.stop] - log.batch_start[batches.start])
+    kinds = history.arrivals(batches)
+    lone = kinds.pop((0, 0), 0)
+    joining = kinds.total()
+    links = history.size_before(batches.stop)[1] - history.size_before(batches.start)[1]
     internal = history.choices("internal", batches) // 2
     between = links - internal - history.choices("new", batches)
     # Newcomers with no old partner cost a link each as followers, and half a link each as pairs.
@@ -71,10 +80,7 @@ def fit_outer(history: History, batches: range) -> OuterModel:
     followers = lone - 2 * pairs if joining else 0
     steps = max(joining + pairs, 1)
     return OuterModel(
-        tuple(
-            Arrival(int(outward), int(inward), int(count) / steps)
-            for (outward, inward), count in zip(kinds, counts, strict=True)
-        ),
+        tuple(Arrival(*kind, kinds[kind] / steps) for kind in sorted(kinds, key=lambda k: k[::-1])),
         followers / steps,
         pairs / steps,
         (internal + between - pairs - followers) / steps,

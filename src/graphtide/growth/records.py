@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from graphtide.core.errors import InputError
 from graphtide.growth.outer import OuterModel
 from graphtide.network import Moment
 
@@ -126,6 +127,10 @@ class Regime:
     newcomers: int
     roles: tuple[RoleFit, ...]
     outer: OuterModel
+
+    def __post_init__(self) -> None:
+        if not (0 < self.links < 2**53 and 0 <= self.newcomers < 2**53):
+            raise InputError("a regime has an impossible count of links or newcomers")
 
 
 ChangeKind = Literal["inner", "outer", "both"]

@@ -1,6 +1,7 @@
 """Parting a history into regimes, each with a law and an outer model of its own."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -36,7 +37,7 @@ class Followed:
 
 
 def find_regimes(
-    history: History, followed: Sequence[Followed], most: int
+    history: History, followed: Sequence[Followed], most: int, executor: Executor | None
 ) -> tuple[tuple[Regime, ...], tuple[Change, ...], tuple[Curve, ...]]:
     fits = parallel_map(partial(_whole, history), followed)
     drift = InnerDrift(fits)
@@ -45,7 +46,8 @@ def find_regimes(
     cuts = _merged(history, inner, outer, most - 1)
     edges = [history.scored.start, *(cut.batch for cut, _ in cuts), history.scored.stop]
     spans = [range(*pair) for pair in pairwise(edges)]
-    regimes = parallel_map(partial(_regime, history, followed, drift), spans)
+    jobs = [(span, [drift.start_for(at, span) for at in range(len(fits))]) for span in spans]
+    regimes = parallel_map(partial(_regime, history, followed), jobs, executor=executor)
     when = history.time_of
     changes = (
         Change(when(cut.batch), when(cut.earliest), when(cut.latest), kind, cut.p_value)
@@ -100,9 +102,9 @@ def _merged(
 
 
 def _regime(
-    history: History, followed: Sequence[Followed], drift: InnerDrift, span: range
+    history: History, followed: Sequence[Followed], job: tuple[range, list[Floats]]
 ) -> Regime:
-    log = history.log
+    log, (span, starts) = history.log, job
     fits = tuple(
         fit_role(
             history,
@@ -110,10 +112,10 @@ def _regime(
             each.roles,
             span,
             each.whole.role,
-            start=drift.start_for(index, span),
+            start=start,
             brief=True,
         )
-        for index, each in enumerate(followed)
+        for each, start in zip(followed, starts, strict=True)
         if any(history.choices(role, span) for role in each.roles)
     )
     return Regime(

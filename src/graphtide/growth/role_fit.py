@@ -6,9 +6,9 @@ import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.growth import signed, uncertainty
+from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.estimation import LARGE, PRECISE, estimate, softened
 from graphtide.growth.expression import parse_law
-from graphtide.growth.history import History
 from graphtide.growth.likelihood import Likelihood, log_likelihood, random_log_likelihood
 from graphtide.growth.model import Law, Role
 from graphtide.growth.records import Contest, Impossible, Parameter, Profile, RoleFit, Scope
@@ -19,7 +19,7 @@ from graphtide.numerics.tails import Z95
 
 
 def fit_role(
-    history: History,
+    history: Chronicle,
     law: Law,
     roles: tuple[Role, ...],
     batches: range,
@@ -151,12 +151,9 @@ def _profile(likelihood: Likelihood, peak: Peak, spread: Spread, lane: int) -> P
 
 
 def _impossible(likelihood: Likelihood, point: Floats) -> Impossible | None:
-    history, found = likelihood.history, likelihood.first_impossible(point)
+    history, found = likelihood.history, likelihood.columns.first_impossible(point)
     if found is None:
         return None
-    role, event = found
-    events = history.events[role]
-    nodes = list(map(history.label_of, events.node[events.start[event] : events.start[event + 1]]))
-    first = history.label_of(events.newcomer[event]) if role == "new" else nodes.pop(0)
-    batch = int(np.searchsorted(events.batch_start, event, side="right")) - 1
-    return Impossible(history.time_of(batch), first, tuple(sorted(nodes)))
+    batch, role, place = found
+    first, *taken = map(history.label_of, history.nodes_of(role, batch, place))
+    return Impossible(history.time_of(batch), first, tuple(sorted(taken)))

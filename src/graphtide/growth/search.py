@@ -1,21 +1,21 @@
 """Choosing a small law by its score on later links that its fit never saw."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from graphtide.core import progress
 from graphtide.core.arrays import Floats
-from graphtide.core.executors import parallel_map
-from graphtide.growth import signed
+from graphtide.core.executors import Held, Pool, shares_memory
 from graphtide.growth.binding import bound
-from graphtide.growth.estimation import estimate, softened
+from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.expression import parse_law
 from graphtide.growth.history import History
 from graphtide.growth.likelihood import Likelihood
 from graphtide.growth.model import Factor, Law, Role
 from graphtide.growth.records import Contest, Rival
+from graphtide.growth.trials import Attempt, Examiner, Names, Trial
 
 HELD_OUT = 0.2
 MAX_TERMS = 5
@@ -35,40 +35,38 @@ _REFINED = 2
 _MOST_ATTRIBUTES = 6
 _MOST_CATEGORIES = 12
 
-Names = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A law fitted to the earlier links."""
-
-    names: Names
-    law: Law
-    numbers: dict[str, Floats]
-    """Each term's lanes."""
-    dimension: int
-    score: float
-
 
 class Search:
-    """Adds, drops and swaps terms for as long as the held-out score gains enough."""
+    """Adds, drops and swaps terms for as long as the held-out score gains enough.
 
-    def __init__(self, history: History, roles: tuple[Role, ...]) -> None:
-        self.history, self.roles = history, roles
-        scored, before = history.scored, history.choices_before(roles)
-        first, last = before[scored.start], before[scored.stop]
-        boundary = int(np.searchsorted(before, last - HELD_OUT * (last - first), "right")) - 1
-        held = int(last - before[boundary])
-        self.holds_out = held >= _FEWEST_HELD_OUT and before[boundary] - first >= held / 2
-        self.earlier = range(scored.start, boundary) if self.holds_out else scored
+    Each trial is a task for ``pool``, where ``held`` is the history. A history on disk is instead
+    scored shard by shard, and only terms of degrees are tried on it.
+    """
+
+    def __init__(self, history: Chronicle, roles: tuple[Role, ...], pool: Pool, held: Held) -> None:
+        self.history, self._pool, self._held = history, pool, held
+        scored = history.scored
+        first, last = history.choices_at(roles, np.array([scored.start, scored.stop]))
+        beyond = np.array([math.floor(last - HELD_OUT * (last - first)) + 1])
+        boundary = int(history.batches_reaching(roles, beyond)[0]) - 1
+        before = int(history.choices_at(roles, np.array([boundary]))[0])
+        kept_back = int(last - before)
+        self.holds_out = kept_back >= _FEWEST_HELD_OUT and before - first >= kept_back / 2
+        earlier = range(scored.start, boundary) if self.holds_out else scored
         self.later = range(boundary, scored.stop) if self.holds_out else scored
-        self.judged = held if self.holds_out else int(last - first)
+        self.judged = kept_back if self.holds_out else int(last - first)
         self.trials: dict[frozenset[str], Trial] = {}
-        self._lender: tuple[Likelihood, Floats] | None = None
+        self._examiner = Examiner(roles, earlier, self.later, _LEAST_GAIN)
 
-    def run(self) -> Trial:
+    def choose(self) -> tuple[Law, Floats, Contest]:
+        """The chosen law with its numbers left open, where its fit may start, and its rivals."""
+        best = self._run()
+        start = np.concatenate(list(best.numbers.values()))
+        return bound(parse_law(" + ".join(best.names)), self.history), start, self.contest(best)
+
+    def _run(self) -> Trial:
         self._try_all([_names(base) for base in _STANDARD], None)
-        extras = _EXTRAS + _DIRECTED_EXTRAS * self.history.log.directed + _products(self.history)
+        extras = _extras(self.history)
         while True:
             best = self.best()
             if len(best.names) < MAX_TERMS:
@@ -86,7 +84,9 @@ class Search:
         """Score a given law beside the standard ones."""
         self._try_all([_names(base) for base in _STANDARD], None)
         names = (law.text(),)
-        trial = self._fit(names, Likelihood(self.history, law, self.roles, self.history.scored))
+        examiner = replace(self._examiner, price=self._price())
+        likelihood = Likelihood(self.history, law, examiner.roles, self.history.scored)
+        trial = examiner.fit(names, likelihood)
         self.trials[frozenset(_names(law.text()))] = trial
         return trial
 
@@ -132,7 +132,7 @@ class Search:
         """
         self._lend(best)
         extras = [name for name in extras if frozenset((*best.names, name)) not in self.trials]
-        screened = parallel_map(lambda name: self._try((*best.names, name), best, True), extras)
+        screened = self._attempt(((*best.names, name), best, True) for name in extras)
         screened.sort(key=self._merit, reverse=True)
         self.trials |= {frozenset(trial.names): trial for trial in screened}
         self._refine([trial for trial in screened if trial.score > best.score + self._price() / 4])
@@ -143,7 +143,7 @@ class Search:
         fresh = {frozenset(names): names for names in laws if frozenset(names) not in self.trials}
         if near and fresh:
             self._lend(near)
-        fitted = parallel_map(lambda names: self._try(names, near, bool(near)), fresh.values())
+        fitted = self._attempt((names, near, bool(near)) for names in fresh.values())
         self.trials |= zip(fresh, fitted, strict=True)
         if near:
             fitted.sort(key=self._merit, reverse=True)
@@ -152,61 +152,28 @@ class Search:
             )
 
     def _refine(self, hopeful: list[Trial]) -> None:
-        for trial in parallel_map(lambda trial: self._try(trial.names, trial), hopeful[:_REFINED]):
+        for trial in self._attempt((trial.names, trial, False) for trial in hopeful[:_REFINED]):
             self.trials[frozenset(trial.names)] = trial
 
     def _lend(self, trial: Trial) -> None:
-        likelihood = self._likelihood(trial.names)
-        point = np.concatenate(list(trial.numbers.values()))
-        likelihood.value(point)
-        self._lender = likelihood, point
+        if isinstance(self.history, History) and shares_memory(self._pool.executor):
+            likelihood = self._examiner.likelihood(self.history, trial.names)
+            point = np.concatenate(list(trial.numbers.values()))
+            likelihood.value(point)
+            self._examiner = replace(self._examiner, lender=(likelihood, point))
 
-    def _likelihood(self, names: Names) -> Likelihood:
-        law = bound(parse_law(" + ".join(names)), self.history)
-        likelihood = Likelihood(self.history, law, self.roles, self.history.scored)
-        if self._lender:
-            likelihood.borrow(*self._lender)
-        return likelihood
+    def _attempt(self, attempts: Iterable[Attempt]) -> list[Trial]:
+        examiner = replace(self._examiner, price=self._price() if self.trials else _LEAST_GAIN)
+        if not isinstance(self.history, History):
+            return [examiner.attempt(self.history, attempt) for attempt in attempts]
+        return self._pool.run(examiner.attempt, [([self._held], each) for each in attempts])
 
-    def _try(self, names: Names, near: Trial | None, screening: bool = False) -> Trial:
-        return self._fit(names, self._likelihood(names), near.numbers if near else {}, screening)
 
-    def _fit(
-        self,
-        names: Names,
-        likelihood: Likelihood,
-        known: dict[str, Floats] | None = None,
-        screening: bool = False,
-    ) -> Trial:
-        space = likelihood.space
-        start, region, unexplored = space.start.copy(), space.region, None
-        if known:
-            seen = [term for term, name in enumerate(names) if name in known]
-            unexplored = [term for term in range(len(names)) if term not in seen]
-            for term in seen:
-                start[space.term_of == term] = known[names[term]]
-            start[space.leads] /= start[space.leads].sum() or 1.0
-            start[space.leads] += (1 - start[space.leads].sum()) / len(names)
-            start = softened(start, region, 0.02)
-            if screening:
-                held = np.flatnonzero(np.isin(space.term_of, seen) & ~space.is_weight)
-                region = space.pinned(region, held.tolist(), start)
-        likelihood.narrow(self.earlier)
-        tolerance = (self._price() if self.trials else _LEAST_GAIN) / (20 if screening else 100)
-        if space.law.signed:
-            point = signed.estimate(likelihood)[0].point
-        else:
-            point = estimate(
-                likelihood, start, unexplored=unexplored, region=region, tolerance=tolerance
-            ).point
-        likelihood.narrow(self.later)
-        return Trial(
-            names,
-            space.law_at(point),
-            {name: point[space.term_of == term] for term, name in enumerate(names)},
-            space.dimension,
-            float(np.nan_to_num(likelihood.value(point), nan=-np.inf, neginf=-np.inf)),
-        )
+def _extras(history: Chronicle) -> Names:
+    names = _EXTRAS + _DIRECTED_EXTRAS * history.directed
+    if isinstance(history, History):
+        return names + _products(history)
+    return tuple(name for name in names if parse_law(name).reads_only_degrees)
 
 
 def _products(history: History) -> Names:
@@ -228,12 +195,3 @@ def _products(history: History) -> Names:
 
 def _names(text: str) -> Names:
     return tuple(text.split(" + "))
-
-
-def choose(history: History, roles: tuple[Role, ...], title: str) -> tuple[Law, Floats, Contest]:
-    """The chosen law with its numbers left open, where its fit may start, and its rivals."""
-    search = Search(history, roles)
-    with progress.task(title):
-        best = search.run()
-    start = np.concatenate(list(best.numbers.values()))
-    return bound(parse_law(" + ".join(best.names)), history), start, search.contest(best)

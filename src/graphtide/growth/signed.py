@@ -55,6 +55,7 @@ def estimate(likelihood: Likelihood) -> tuple[Peak, bool]:
     """
     space, where = likelihood.space, (likelihood.roles, likelihood.batches)
     history, region = likelihood.history, space.region
+    assert isinstance(history, History), "a history on disk takes no signed law"
     check(history, space.law_at(space.start), *where)
     unsigned = replace(region, low=np.where(region.summed, np.minimum(space.start, 0), region.low))
     safe = estimation.estimate(likelihood, region=unsigned).point

@@ -1,5 +1,6 @@
 """``simulate``: from a growth law to a network."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
@@ -35,6 +36,7 @@ def simulate(
     attributes: pl.DataFrame | None = None,
     signed: bool = False,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> Network:
     """Grow a network whose nodes choose their partners by ``model``.
 
@@ -65,7 +67,7 @@ def simulate(
         raise InputError(
             "the size of the network is not given", mend="Give --nodes, or only --like."
         )
-    stages = stages_of(model, like, start, signed=signed)
+    stages = stages_of(model, like, start, signed=signed, executor=executor)
     if nodes is None:
         assert like is not None
         history = History(like, start)

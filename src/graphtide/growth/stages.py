@@ -1,5 +1,6 @@
 """A model as the simulator runs it: laws with every number written, one after another."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -37,6 +38,7 @@ def stages_of(
     start: Moment | date | None = None,
     *,
     signed: bool = False,
+    executor: Executor | None = None,
 ) -> list[Stage]:
     """A stage for each regime. Numbers that the model leaves out are fitted to ``like``."""
     if isinstance(model, GrowthFit):
@@ -60,7 +62,10 @@ def stages_of(
             mend="Write them all, as in --model '0.5*random + 0.5*pfp(0.048)', "
             "or give --like EDGES to fit them.",
         )
-    return stages_of(fit(like, model, start=start, signed=signed, profiles=False))
+    fitted = fit(
+        like, model, start=start, signed=signed, profiles=False, executor=executor, sharded=False
+    )
+    return stages_of(fitted)
 
 
 def _written(text: str, *, signed: bool) -> dict[Role, Law]:

@@ -183,3 +183,5 @@ RULES: dict[str, Rule] = {
         Rule("same", "group", lambda x: x, "", trait="having the same {column} as the other end"),
     ]
 }
+
+BUILT_IN = frozenset({*RULES, "product"})

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from graphtide.growth.history import Account
+from graphtide.growth.chronicle import Account
 from graphtide.growth.model import Factor, Term
 from graphtide.growth.records import (
     SCOPE_TITLES,

@@ -7,6 +7,7 @@ from graphtide.io.graphs.writing import write
 from graphtide.io.numbers import read_numbers
 from graphtide.io.options import TableOptions
 from graphtide.io.overview import Info, info
+from graphtide.io.partitions import Partitions, scan
 from graphtide.io.probabilistic import read_probabilistic
 from graphtide.io.spells import add_spells, write_spells
 from graphtide.io.table import Table
@@ -17,6 +18,7 @@ from graphtide.io.writing import write_edges, write_table
 
 __all__ = [
     "Info",
+    "Partitions",
     "Table",
     "TableOptions",
     "Wide",
@@ -30,6 +32,7 @@ __all__ = [
     "read_table",
     "read_times",
     "read_wide",
+    "scan",
     "write",
     "write_edges",
     "write_spells",

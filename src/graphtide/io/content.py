@@ -40,11 +40,6 @@ def is_zip(data: bytes) -> bool:
     return data.startswith(_ZIP)
 
 
-def is_parquet(data: bytes) -> bool:
-    """A text table may begin with PAR1 too, but not with the header of a page after it."""
-    return data.startswith(parquet.MAGIC) and (data[4:5] == b"\x15" or data.endswith(parquet.MAGIC))
-
-
 def table_limit(preview: Preview) -> Limit:
     """The limit of a table's format. What is plainly no table is refused by its name."""
     for start, kind in _OTHER_FORMATS.items():
@@ -57,7 +52,7 @@ def table_limit(preview: Preview) -> Limit:
     if is_zip(preview.head):
         check_zip_end(preview)
         return limits.WORKBOOK
-    if is_parquet(preview.head):
+    if parquet.is_parquet(preview.head):
         if preview.tail is not None and not preview.tail.endswith(parquet.MAGIC):
             raise parquet.damaged(preview.name, "it has no footer")
         return limits.PARQUET

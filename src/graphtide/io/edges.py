@@ -1,6 +1,6 @@
 """Reading an edge list as a network."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -67,14 +67,11 @@ def read(
     >>> net.labels.to_list(), net.start
     (['007', '7', 'NA'], '2004-04-15')
     """
-    if end is not None and duration is not None:
-        raise InputError("an event has an end or a duration", mend="Give --end or --duration.")
     if nodes_column is not None and nodes_file is None:
         raise InputError("--nodes-column names a column of no file", mend="Give --nodes-file.")
     given = {"source": source, "target": target, "time": time, "weight": weight}
     given |= {"end": end, "duration": duration, "action": action}
-    named = {role: each for role, each in given.items() if each is not None and each is not False}
-    ignored = [ignore] if isinstance(ignore, str | int) else list(ignore)
+    named, ignored = _named(given, ignore)
     is_header = vocabulary.recogniser([*named.values(), *ignored])
     with progress.task("Reading"):
         data = files.opened(data, is_sequence=times is not None)
@@ -99,6 +96,27 @@ def read(
         if nodes_file is not None:
             net = add_attributes(net, nodes_file, node=nodes_column, decimal=options.get("decimal"))
     return net
+
+
+def event_arrays(
+    table: Table,
+    *,
+    ignore: Column | Sequence[Column] = (),
+    directed: bool | None = None,
+    **given: Column | Literal[False] | None,
+) -> dict[str, Any]:
+    """What ``Network.from_arrays`` takes, in the order of the rows. Keywords are as in ``read``."""
+    named, ignored = _named(given, ignore)
+    return _arrays(table, named, given.get("time") is False, ignored, directed)
+
+
+def _named(
+    given: Mapping[str, Column | Literal[False] | None], ignore: Column | Sequence[Column]
+) -> tuple[dict[str, Column], list[Column]]:
+    named = {role: each for role, each in given.items() if each is not None and each is not False}
+    if "end" in named and "duration" in named:
+        raise InputError("an event has an end or a duration", mend="Give --end or --duration.")
+    return named, [ignore] if isinstance(ignore, str | int) else list(ignore)
 
 
 def _arrays(

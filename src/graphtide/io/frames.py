@@ -12,7 +12,7 @@ from graphtide.io.table import Table
 
 def from_parquet(data: bytes, name: str, options: TableOptions) -> Table:
     frame = parquet.read_frame(data, name)
-    return _as_table(frame, frame.columns, name, options)
+    return as_table(frame, frame.columns, name, options)
 
 
 def from_dataframe(data: Any, options: TableOptions) -> Table:
@@ -20,7 +20,7 @@ def from_dataframe(data: Any, options: TableOptions) -> Table:
 
     name = "the dataframe"
     if isinstance(data, pl.DataFrame):
-        return _as_table(data, data.columns, name, options)
+        return as_table(data, data.columns, name, options)
     try:
         frame = nw.from_native(data)
     except TypeError:
@@ -39,7 +39,7 @@ def from_dataframe(data: Any, options: TableOptions) -> Table:
     else:
         converted = frame.to_polars()
     unnamed = names == list(range(len(names)))
-    return _as_table(converted, None if unnamed else list(map(str, names)), name, options)
+    return as_table(converted, None if unnamed else list(map(str, names)), name, options)
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -59,7 +59,7 @@ def _from_pandas(column: Any) -> pl.Series:
     return pl.Series([None if gap else str(cell) for cell, gap in pairs], dtype=pl.String)
 
 
-def _as_table(
+def as_table(
     frame: pl.DataFrame, header: list[str] | None, name: str, options: TableOptions
 ) -> Table:
     if frame.is_empty():

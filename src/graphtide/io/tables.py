@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Content
-from graphtide.io import content, delimited, frames, workbook
+from graphtide.io import content, delimited, folders, frames, parquet, workbook
 from graphtide.io.options import TableKeywords, TableOptions
 from graphtide.io.outline import Recogniser
 from graphtide.io.table import Table
@@ -32,13 +33,15 @@ def read_table(
     settings = TableOptions(**options)
     if not content.is_source(data):
         return frames.from_dataframe(data, settings)
+    if folders.is_folder(data):
+        return folders.read_folder(Path(data), settings)
     loaded = sources.load(data, content.table_limit)
     name = loaded.name
     if content.is_zip(loaded.data):
         return workbook.read_sheet(loaded.take(), name, settings, known)
     if settings.sheet is not None:
         raise InputError("it is not a workbook", mend="Leave out --sheet.", file=name)
-    if content.is_parquet(loaded.data):
+    if parquet.is_parquet(loaded.data):
         return frames.from_parquet(loaded.take(), name, settings)
     text = _as_text(loaded, settings.encoding)
     table = delimited.parse(text.take(), name, settings, known)
@@ -53,7 +56,7 @@ def with_text(data: Any, encoding: str | None) -> tuple[Any, bytes | None]:
     if not content.is_source(data):
         return data, None
     loaded = sources.load(data, content.table_limit)
-    if content.is_zip(loaded.data) or content.is_parquet(loaded.data):
+    if content.is_zip(loaded.data) or parquet.is_parquet(loaded.data):
         return loaded, None
     text = _as_text(loaded, encoding)
     return text, text.data

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Bools, Ints
+from graphtide.core.arrays import Bools, Ints, Times
 from graphtide.numerics.jit import bare_kernel
 
 
@@ -46,15 +46,24 @@ class Ladder(NamedTuple):
     rung: Ints  # [link, (other end, link index, flags)]
 
 
+def batch_starts(time: Times) -> Ints:
+    """Where each run of one time begins, and then the end."""
+    boundaries = np.flatnonzero(time[1:] != time[:-1]) + 1
+    return np.concatenate([[0], boundaries, [len(time)]], dtype=np.int32)[: len(time) + 1]
+
+
 def number_by_arrival(
-    source: Ints, target: Ints, batch_start: Ints, names: int
+    source: Ints, target: Ints, batch_start: Ints, number: Ints, known: int = 0
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Tails, heads, the node count before each batch, and each node's index in the network."""
+    """Tails, heads, the node count before each batch, and each new node's index in the network.
+
+    ``number`` is kept up to date. It is -1 for all but the ``known`` nodes that came earlier.
+    """
     tail, head = np.empty(len(source), np.int32), np.empty(len(source), np.int32)
-    batch_nodes, original = np.zeros(len(batch_start), np.int32), np.empty(names, np.int32)
-    number = np.full(names, -1, np.int32)
+    batch_nodes = np.full(len(batch_start), known, np.int32)
+    original = np.empty(min(len(number), 2 * len(source)), np.int32)
     _number(source, target, batch_start, number, tail, head, batch_nodes, original)
-    return tail, head, batch_nodes, original[: batch_nodes[-1]]
+    return tail, head, batch_nodes, original[: batch_nodes[-1] - known]
 
 
 @bare_kernel
@@ -68,13 +77,13 @@ def _number(
     batch_nodes: Ints,
     original: Ints,
 ) -> None:
-    nodes = 0
+    nodes = known = batch_nodes[0]
     for batch in range(len(batch_start) - 1):
         for link in range(batch_start[batch], batch_start[batch + 1]):
             for name in (source[link], target[link]):
                 if number[name] < 0:
                     number[name] = nodes
-                    original[nodes] = name
+                    original[nodes - known] = name
                     nodes += 1
             tail[link], head[link] = number[source[link]], number[target[link]]
         batch_nodes[batch + 1] = nodes
@@ -83,7 +92,7 @@ def _number(
 def split_into_events(log: Log) -> tuple[Events, Events]:
     """The newcomers' sets, and the internal links."""
     # Room for the most that there could be. Pages that are never written take no memory.
-    links, nodes = len(log.tail), int(log.batch_nodes[-1])
+    links, nodes = len(log.tail), int(log.batch_nodes[-1] - log.batch_nodes[0])
     sets = Events(
         np.zeros(len(log.batch_start), np.int32),
         np.zeros(2 * nodes + 1, np.int32),

@@ -8,7 +8,7 @@ import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.growth import wording
-from graphtide.growth.history import Account
+from graphtide.growth.chronicle import Account
 from graphtide.growth.records import SCOPE_TITLES, Parameter, Scope
 from graphtide.growth.uncertainty import LEVEL
 from graphtide.results import Result

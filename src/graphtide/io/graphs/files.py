@@ -10,7 +10,7 @@ from typing import Any
 from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Limit, Preview
-from graphtide.io import content, limits, markup
+from graphtide.io import content, folders, limits, markup
 from graphtide.io.graphs import gexf, gml, graphml, sequence
 from graphtide.io.graphs.document import Document, Span, assemble, stored_times
 from graphtide.io.options import TableOptions
@@ -42,6 +42,8 @@ def opened(data: Any, *, is_sequence: bool) -> Any:
     """``GraphFiles``, or else what ``read_table`` takes."""
     if isinstance(data, str | os.PathLike) and not os.path.lexists(data):
         data = sorted(glob.glob(os.fspath(data))) or data  # noqa: PTH207 (it may be absolute)
+    if folders.is_folder(data) and not is_sequence:
+        return data
     is_list = isinstance(data, list | tuple) and bool(data) and all(map(content.is_source, data))
     if not (is_list or is_sequence or content.is_source(data)):
         return data

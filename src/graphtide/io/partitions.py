@@ -1,0 +1,163 @@
+"""An edge list in Parquet, one file or a folder of them, to be read a chunk at a time."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphtide.core.errors import InputError
+from graphtide.io import edges, parquet
+from graphtide.io.folders import PartFile, Rows, is_folder, part_files, table_of
+from graphtide.io.options import TableKeywords, TableOptions
+from graphtide.io.times import unix_per_second
+from graphtide.network import Clock, Network, Origin
+from graphtide.results.text import counted
+
+_CHUNKED = {"source", "target", "time", "weight", "end", "duration", "action", "ignore", "directed"}
+_FEWEST_ROWS = 10_000
+"""Columns are told apart by their values too, which takes enough of them."""
+_DATE_ORDER = "Dates are "
+
+
+@dataclass(frozen=True)
+class ChunkAccount:
+    """How one chunk was understood."""
+
+    origin: Origin
+    clock: Clock
+    directed: bool
+    span: tuple[float, ...]
+    """Its first and last times, if it has any."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows, from one file or several."""
+
+    name: str
+    rows: Rows
+    rows_before: int
+    options: Mapping[str, Any]
+
+    def read(self) -> tuple[Network, ChunkAccount]:
+        """Its links as a network. Rows that remove a link are checked, and left out."""
+        table_options = {k: v for k, v in self.options.items() if k not in _CHUNKED}
+        arrays = edges.event_arrays(
+            table_of(self.rows, self.name, TableOptions(**table_options)),
+            **{key: value for key, value in self.options.items() if key in _CHUNKED},
+        )
+        steps = self.rows_before + 1 + np.arange(len(arrays["source"]))
+        kept = ~arrays["removal"] if "removal" in arrays else slice(None)
+        net = Network.from_arrays(
+            arrays["labels"],
+            arrays["source"][kept],
+            arrays["target"][kept],
+            arrays.get("time", steps)[kept],
+            directed=arrays["directed"],
+        )
+        span = (*net.time[:1].tolist(), *net.time[-1:].tolist())
+        clock = arrays.get("clock", Clock("step"))
+        return net, ChunkAccount(arrays["origin"], clock, net.directed, span)
+
+
+@dataclass(frozen=True)
+class Partitions:
+    """Parquet that has been sized and not read. ``growth.fit`` takes it in place of a network."""
+
+    name: str
+    files: tuple[PartFile, ...]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return sum(each.height for each in self.files)
+
+    @property
+    def can_be_chunked(self) -> bool:
+        """Whether each option means the same for a chunk as for the whole."""
+        known = _CHUNKED | {*TableKeywords.__annotations__} - {"sheet"}
+        return self.options.keys() <= known
+
+    def read(self) -> Network:
+        """The whole network, in memory."""
+        return edges.read(self.name, **self.options)
+
+    def chunks(self, size: int) -> list[Chunk]:
+        """Chunks of equal size, which is about ``size``."""
+        count = max(round(self.rows / max(size, _FEWEST_ROWS)), 1)
+        ends = [self.rows * place // count for place in range(count + 1)]
+        return [
+            Chunk(self.name, tuple(self._rows_between(first, stop)), first, self.options)
+            for first, stop in pairwise(ends)
+        ]
+
+    def _rows_between(self, first: int, stop: int) -> Iterator[tuple[PartFile, int, int]]:
+        for each in self.files:
+            low, high = max(first, 0), min(stop, each.height)
+            if low < high:
+                yield each, low, high - low
+            first, stop = first - each.height, stop - each.height
+
+    def joined(self, accounts: Sequence[ChunkAccount]) -> tuple[Clock, bool, Origin]:
+        """The clock, the direction and the origin of the whole, if its chunks agree."""
+        first = accounts[0]
+        orders = {
+            note.partition(":")[0]
+            for each in accounts
+            for note in each.origin.notes
+            if note.startswith(_DATE_ORDER)
+        }
+        seen: list[tuple[str, set[Any], str]] = [
+            (
+                "columns",
+                {_main_columns(each) for each in accounts},
+                "--source, --target and --time",
+            ),
+            ("directions", {each.directed for each in accounts}, "--directed or --undirected"),
+            ("kinds of time", {each.clock.is_calendar for each in accounts}, "one kind"),
+            ("time zones", {each.clock.zoned for each in accounts}, "--time-zone"),
+            ("orders of day and month", orders, "one order"),
+        ]
+        for what, kinds, mend in seen:
+            if len(kinds) > 1:
+                cause = f"its parts have different {what}"
+                raise InputError(cause, mend=f"Use {mend}.", file=self.name)
+        clock, times = first.clock, [time for each in accounts for time in each.span] or [0]
+        if any(each.clock.kind == "datetime" for each in accounts):
+            clock = replace(clock, kind="datetime")
+        elif any(each.clock.unix_per_second != clock.unix_per_second for each in accounts):
+            clock = replace(clock, unix_per_second=unix_per_second(min(times), max(times)))
+        # A note that differs between chunks holds a count or a span that is not the whole's.
+        notes = [n for n in first.origin.notes if all(n in each.origin.notes for each in accounts)]
+        notes.append(f"It was read out of core, in {counted(len(accounts), 'chunk')}.")
+        return clock, first.directed, Origin(self.name, self.rows, first.origin.columns, (*notes,))
+
+
+def _main_columns(account: ChunkAccount) -> tuple[str | None, ...]:
+    return tuple(map(account.origin.columns.get, ("source", "target", "time")))
+
+
+def is_partitioned(path: Any) -> bool:
+    """Whether ``scan`` can take it: a folder, or a plain Parquet file."""
+    is_path = isinstance(path, str | os.PathLike)
+    return is_folder(path) or (is_path and parquet.is_parquet_file(Path(path)))
+
+
+def scan(path: str | Path, **options: Any) -> Partitions:
+    """Size a Parquet file, or a folder of them, without reading its rows.
+
+    The options are those of ``read``. In a folder, files and rows may be in any order, and a name
+    such as ``year=2020`` on the way to a file adds that column to it.
+    """
+    if not is_partitioned(path):
+        raise InputError(
+            "it is neither a Parquet file nor a folder of them",
+            mend="Check the path, or convert it to Parquet.",
+            file=os.fspath(path),
+        )
+    given = {key: value for key, value in options.items() if value is not None}
+    return Partitions(os.fspath(path), part_files(Path(path)), given)

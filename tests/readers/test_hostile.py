@@ -174,6 +174,7 @@ CASES = {
     "other large json": (LAW, "json", sparse(b'{"rows": [', GIB), "does not begin as one"),
     "other large result": (LAW, "json", sparse(SAVED.replace(b"growth_", b""), GIB), "kind 'fit'"),
     "sparse mrt": (OUTAGES, "mrt", sparse(MRT), "record at byte 12"),
+    "half-fetched mrt": (OUTAGES, "mrt", sparse(MRT * 9999), HOLES),
     "sparse checkpoint": (CHECKPOINT, "npz", sparse(b"PK\x03\x04"), "cut short"),
     "checkpoint bomb": (CHECKPOINT, "npz", zipped("state.npy"), "is not a checkpoint"),
     "endless table": (INFO, "csv", zeros, HOLES),
@@ -239,6 +240,12 @@ CASES = {
         "csv",
         "time,link\n1,up\n999999999999,up\n",
         "over 10,000,000 steps",
+    ),
+    "vast count of alarm steps": (
+        f"diagnose {EXAMPLES / 'europe.gml'} {{}} --every 1",
+        "csv",
+        "time,device\n1,Paris\n999999999999,Paris\n",
+        "the limit is 1,000,000",
     ),
     "vast bus": (
         GRID,

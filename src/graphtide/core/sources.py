@@ -38,7 +38,8 @@ class Limit:
     mend: str
     grace_bytes: int = 4 * 2**20
     """Up to this size, any expansion is harmless."""
-    is_text: bool = True
+    may_hold_zeros: bool = False
+    """Whether a long run of zero bytes can be data, and not the hole of an unfinished download."""
     is_lined: bool = False
     """Whether no line may be over ``MAX_LINE_BYTES`` long."""
 
@@ -199,12 +200,12 @@ def _preview(stream: _Stream, name: str, tail: bytes | None) -> Preview:
 def _drain(stream: _Stream, name: str, limit: Limit, packed: _Stream | None = None) -> bytes:
     whole, unbroken = io.BytesIO(), 0
     while piece := stream.read(_PIECE):
-        if limit.is_text and b"\0" in piece and _HOLE in piece:
+        if not limit.may_hold_zeros and b"\0" in piece and _HOLE in piece:
+            at = whole.tell() + piece.index(_HOLE)
             raise InputError(
-                "it holds a long run of zero bytes, which no text does",
+                f"it has a long run of zero bytes from byte {at:,}, which {limit.noun} never has",
                 mend="Fetch or write it again.",
                 file=name,
-                line=(whole.getvalue() + piece.partition(_HOLE)[0]).count(b"\n") + 1,
             )
         whole.write(piece)
         limit.check(whole.tell(), name)

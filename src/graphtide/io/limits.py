@@ -12,8 +12,8 @@ _PART = "Read a part of it."
 
 TEXT_TABLE = Limit("a table", 8 * _GIB, _PART, 32 * _MIB, is_lined=True)
 """Some 300 million rows."""
-PARQUET = Limit("a Parquet file", 8 * _GIB, _PART, 32 * _MIB, is_text=False)
-WORKBOOK = Limit("a workbook", _GIB, "Save the sheet as CSV.", 32 * _MIB, is_text=False)
+PARQUET = Limit("a Parquet file", 8 * _GIB, _PART, 32 * _MIB, may_hold_zeros=True)
+WORKBOOK = Limit("a workbook", _GIB, "Save the sheet as CSV.", 32 * _MIB, may_hold_zeros=True)
 GRAPH_FILE = Limit("a graph file", 256 * _MIB, "Give an edge list.")
 """GraphML, GML, GEXF and SNDlib are held as trees, at some ten times their size."""
 FAULT_TREE = Limit("a fault tree", 256 * _MIB, "Give a part of the model.")
@@ -21,10 +21,12 @@ DBN_MODEL = Limit("a model", 32 * _MIB, "Give a model with smaller tables.")
 FLOWGRAPH = Limit("a flowgraph", _MIB, 'Merge rows with "*".')
 MATPOWER_CASE = Limit("a MATPOWER case", 128 * _MIB, "Give a list of branches.")
 """The largest case of the Power Grid Library, of 78,484 buses, takes 26 MiB."""
-MRT_ARCHIVE = Limit("an MRT archive", 8 * _GIB, "Keep fewer peers.", 32 * _MIB, is_text=False)
+MRT_ARCHIVE = Limit("an MRT archive", 8 * _GIB, "Keep fewer peers.", 32 * _MIB)
 FETA_JOB = Limit("a job", _MIB, "Name a job file.")
 FETA_STARS = Limit("a file of stars", _GIB, _PART)
-WATCH_CHECKPOINT = Limit("a checkpoint", 8 * _GIB, "Give another --checkpoint.", is_text=False)
+WATCH_CHECKPOINT = Limit(
+    "a checkpoint", 8 * _GIB, "Give another --checkpoint.", may_hold_zeros=True
+)
 
 MAX_NESTING = 64
 MAX_ELEMENTS = 10_000_000

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from graphtide.numerics.spike_slab import regress
+from graphtide.numerics.spike_slab import Mixture, regress
 
 
 def problem(seed, rows, columns, noise, used=3):
@@ -60,3 +60,19 @@ def test_exact_data_certain_priors_and_empty_columns():
 def test_it_says_when_it_ran_out_of_steps(monkeypatch):
     monkeypatch.setattr("graphtide.numerics.spike_slab._STEPS", 2)
     assert not regress(*problem(1, 20, 100, 0.05)[:2]).converged
+
+
+def test_a_mixture_on_orthogonal_columns_agrees_with_quadrature():
+    random = np.random.default_rng(0)
+    design = 3 * np.linalg.qr(random.normal(size=(12, 4)))[0]
+    response = design @ [0, 0.5, 2, 0] + random.normal(size=12)
+    masses, means, spreads = np.array([[0.2, 0.1], [0.5, 2], [0.2, 0.6]])[:, :, None]
+    fit = regress(
+        design, response, mixture=Mixture(np.log(masses / 0.7), means, spreads**2), noise=1
+    )
+    weights = np.linspace(-3, 7, 10_001)
+    slab = (masses * stats.norm.pdf(weights, means, spreads)).sum(axis=0) / 1000
+    joint = slab * np.exp(np.outer(response @ design, weights) - 9 * weights**2 / 2)
+    linked = joint.sum(axis=1)
+    assert fit.probability == pytest.approx(linked / (linked + 0.7), abs=1e-6)
+    assert fit.mean == pytest.approx(joint @ weights / linked, abs=1e-6)

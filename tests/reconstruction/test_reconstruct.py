@@ -97,6 +97,22 @@ def test_directed_links_do_not_depend_on_units():
     np.testing.assert_allclose(one.probability, other.probability, atol=1e-3)
 
 
+def test_flows_of_very_different_sizes_leave_few_links_in_doubt():
+    net, readings = planted("traffic", 40, 0, 1)
+    scaled = replace(readings, flows=readings.flows * np.logspace(-4, 4, 30))
+    found = reconstruct(scaled, model="traffic", truth=net)
+    assert found.score.f1 > 0.97
+    assert found.network().expected_links() == pytest.approx(net.event_count, abs=5)
+
+
+def test_a_flow_that_falls_with_a_state_is_no_traffic():
+    random = np.random.default_rng(0)
+    states = random.normal(100, 20, (40, 8))
+    flows = -0.6 * np.roll(states, 1, axis=1) + random.normal(size=states.shape)
+    found = reconstruct(Readings(tuple("abcdefgh"), states, flows), model="traffic")
+    assert not [link for link in found.links if link.probability > 0.5]
+
+
 def test_sources_that_move_as_one_or_not_at_all_are_not_settled():
     random = np.random.default_rng(1)
     states = random.normal(size=(50, 5))

@@ -5,7 +5,7 @@ from scipy import special, stats
 from graphtide.reconstruction.weight_prior import Ladder, Law
 
 
-def evidence(seed, pairs=4000):
+def evidence(seed, pairs=5000):
     random = np.random.default_rng(seed)
     weights = (random.random(pairs) < 0.1) * random.lognormal(0.5, 0.6, pairs)
     error = random.uniform(0.1, 0.5, pairs)
@@ -15,7 +15,9 @@ def evidence(seed, pairs=4000):
 def test_the_posterior_agrees_with_quadrature():
     _, seen, error = evidence(0, 300)
     ladder = Ladder(error**-2, seen / error**2)
-    found = ladder.posterior(Law(special.logit(0.1), 0.5, np.log(0.6)))
+    found = ladder.prior(Law(special.logit(0.1), 0.5, np.log(0.6))).given(
+        error**-2, seen / error**2
+    )
     weights = np.exp(0.5 + 0.6 * stats.norm.ppf((np.arange(4000) + 0.5) / 4000))
     likelihood = stats.norm.pdf(seen, weights[:, None], error)
     linked = 0.1 * likelihood.mean(axis=0)
@@ -33,6 +35,6 @@ def test_the_law_is_recovered_and_its_probabilities_hold(seed):
         law = ladder.learned(law)
     assert special.expit(law.odds) == pytest.approx(0.1, abs=0.015)
     assert (law.centre, np.exp(law.log_spread)) == pytest.approx((0.5, 0.6), abs=0.12)
-    chance = ladder.posterior(law).probability
+    chance = ladder.prior(law).given(error**-2, seen / error**2).probability
     doubtful = chance < 0.9
     assert chance[doubtful].sum() == pytest.approx((weights[doubtful] > 0).sum(), rel=0.3)

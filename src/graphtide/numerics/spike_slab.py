@@ -13,6 +13,7 @@ FINEST_NOISE = 1e-4
 _FIRST_NOISES = (0.15, 0.01, 0.6)
 _STEPS = 300
 _TOLERANCE = 0.01
+_BLOCK = 4096
 
 
 class Belief(NamedTuple):
@@ -24,16 +25,50 @@ class Belief(NamedTuple):
 
     def given(self, precision: Floats, shift: Floats) -> "Belief":
         """After a likelihood of exp(shift·w - precision·w²/2)."""
-        variance = self.variance / (1 + precision * self.variance)
-        odds = special.logit(self.probability) + self.log_evidence(precision, shift)
-        mean = self.mean + variance * (shift - precision * self.mean)
-        return Belief(special.expit(odds), mean, variance)
-
-    def log_evidence(self, precision: Floats, shift: Floats) -> Floats:
-        """The log of how much that likelihood favours the slab over zero."""
         widened, rest = 1 + precision * self.variance, shift - precision * self.mean
         variance = self.variance / widened
-        return (self.mean * (shift + rest) + rest**2 * variance - np.log(widened)) / 2
+        gain = (self.mean * (shift + rest) + rest**2 * variance - np.log(widened)) / 2
+        probability = special.expit(special.logit(self.probability) + gain)
+        return Belief(probability, self.mean + variance * rest, variance)
+
+
+class Mixture(NamedTuple):
+    """A spike at zero, and a slab of several normals: a row for each.
+
+    There is a column for each coefficient, or a single one for all.
+    """
+
+    odds: Floats
+    """The log of each normal's mass over the spike's."""
+    mean: Floats
+    variance: Floats
+
+    def times(self, unit: Floats | float) -> "Mixture":
+        return Mixture(self.odds, self.mean * unit, self.variance * unit**2)
+
+    def after(self, precision: Floats, shift: Floats) -> "Mixture":
+        """After a likelihood of exp(shift·w - precision·w²/2)."""
+        odds, mean, variance = self
+        says, left = shift + mean / variance, 1 / (precision + 1 / variance)
+        centre = says * left
+        gain = (np.log(left / variance) + says * centre - mean**2 / variance) / 2
+        return Mixture(odds + gain, centre, left)
+
+    def merged(self) -> Belief:
+        """With the slab as one normal, of the same mass, mean and variance."""
+        top = self.odds.max(axis=0)
+        share = np.exp(np.maximum(self.odds - top, -200))
+        total = share.sum(axis=0)
+        share /= total
+        mean = (share * self.mean).sum(axis=0)
+        variance = (share * (self.variance + (self.mean - mean) ** 2)).sum(axis=0)
+        return Belief(total / (total + np.exp(np.clip(-top, -200, 200))), mean, variance)
+
+    def given(self, precision: Floats, shift: Floats) -> Belief:
+        if len(shift) <= _BLOCK or self.mean.shape[1] > 1:
+            return self.after(precision, shift).merged()
+        blocks = (slice(start, start + _BLOCK) for start in range(0, len(shift), _BLOCK))
+        return Belief(*np.hstack([self.given(precision[at], shift[at]) for at in blocks]))
 
 
 class SparseFit(NamedTuple):
@@ -66,11 +101,13 @@ def regress(
     inclusion: Floats | float | None = None,
     slab_mean: Floats | float = 0.0,
     slab_variance: Floats | float | None = None,
+    mixture: Mixture | None = None,
     noise: float | None = None,
 ) -> SparseFit:
     """The posterior of w in response = design·w + noise, where few coefficients are not zero.
 
     A coefficient is N(slab_mean, slab_variance) with probability ``inclusion``, and otherwise zero.
+    A ``mixture`` is a whole prior in place of that one.
     What is left as None is learned, as one number for all coefficients, so the columns should share
     a unit; which unit does not matter. There is no intercept, and there must be no NaN. On nearly
     collinear columns EP is overconfident, and may not converge.
@@ -81,6 +118,9 @@ def regress(
     reach = float(np.linalg.norm(design) / np.sqrt(max(design.size, 1))) or 1.0
     unit, ones = size / reach, np.ones(columns)
     x, y = design / reach, response / size
+    if mixture is not None:
+        inclusion, slab_mean, slab_variance = mixture.merged()
+        mixture = mixture.times(1 / unit)
     prior = Belief(
         ones * (min(0.5, 3 / max(columns, 1)) if inclusion is None else inclusion),
         ones * slab_mean / unit,
@@ -93,7 +133,7 @@ def regress(
         )
     learn = noise is None, inclusion is None, slab_variance is None
     for start in _FIRST_NOISES if noise is None else [max(noise / size, FINEST_NOISE)]:
-        if (fit := _propagate(x, y, prior, start**2, *learn)).converged:
+        if (fit := _propagate(x, y, prior, mixture, start**2, *learn)).converged:
             break
     return SparseFit(
         fit.probability,
@@ -107,7 +147,14 @@ def regress(
 
 
 def _propagate(
-    x: Floats, y: Floats, prior: Belief, noise: float, level: bool, sparsity: bool, scale: bool
+    x: Floats,
+    y: Floats,
+    prior: Belief,
+    mixture: Mixture | None,
+    noise: float,
+    level: bool,
+    sparsity: bool,
+    scale: bool,
 ) -> SparseFit:
     """``noise`` is a variance here. The three flags say what is learned."""
     rows, columns = x.shape
@@ -120,7 +167,7 @@ def _propagate(
     widest = 2 * rows / norms[norms > 0].min(initial=rows)
     for step in range(_STEPS):
         precision, shift, fitted = _cavities(x, y, gram, tightness, pull, noise)
-        chance, centre, spread = belief = prior.given(precision, shift)
+        chance, centre, spread = belief = (mixture or prior).given(precision, shift)
         mean = chance * centre
         variance = np.maximum(chance * (spread + (1 - chance) * centre**2), 1e-14 * breadth)
         # A site of negative variance would break the normal part, so it is made flat instead.

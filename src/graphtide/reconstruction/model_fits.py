@@ -6,16 +6,19 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 from scipy.linalg import lapack
 
 from graphtide.core.arrays import Bools, Floats
-from graphtide.numerics.spike_slab import Belief, SparseFit, regress
+from graphtide.numerics.blas import one_thread
+from graphtide.numerics.spike_slab import Belief, Mixture, SparseFit, regress
 from graphtide.reconstruction.completing import Gap
 from graphtide.reconstruction.tasks import map_nodes
 from graphtide.reconstruction.weight_prior import Ladder, Law
 
 _ROUNDS_WITH_GAPS = 3
 _MOST_ROUNDS = 6
+_ALIKE = np.log(2)
 _SETTLED_LAW = 0.1
 """The change in a law's odds and centre, both logs, at which the rounds stop."""
 
@@ -24,8 +27,8 @@ class _Node(NamedTuple):
     column: int
     flows: Floats
     trust: Floats  # [row]
-    prior: Floats | None
-    """A ``Belief`` by source. Without one, the node's fit learns its own."""
+    unit: Floats  # [source]: of the prior's weights
+    other_ends: Floats  # [2, source]: the precision and shift that each gives the link
 
 
 class Fits(NamedTuple):
@@ -48,35 +51,34 @@ def fit_nodes(
 ) -> Fits:
     size, read = len(scale), ~np.isnan(flows)
     chance, mean, variance, precision, shift = np.zeros((5, size, size))
-    noises, own_weights = np.ones(size), np.zeros(size)
+    noises, own_weights, other_ends = np.ones(size), np.zeros(size), np.zeros((2, size, size))
     added, settled = np.zeros(read.shape), np.zeros(size, np.bool_)
-    targets, priors = np.flatnonzero(read.any(axis=0)).tolist(), None
-    law = None
+    targets = np.flatnonzero(read.any(axis=0)).tolist()
+    law: Law | None = None
+    prior, unit = None, np.ones((size, size))
     for turn in range(_MOST_ROUNDS):
         trust = (1 + added / noises**2) ** -0.5
         # Until the gaps' share of the misfit is known, it has to pass for noise.
-        fit_node = partial(_fit_node, states, scale, model, noise if turn or not gaps else None)
+        given = noise if turn or not gaps else None
+        fit_node = partial(_fit_node, states, scale, model, given, prior)
         nodes = [
-            _Node(
-                node, flows[:, node], trust[:, node], None if priors is None else priors[..., node]
-            )
-            for node in targets
+            _Node(at, flows[:, at], trust[:, at], unit[:, at], other_ends[..., at])
+            for at in targets
         ]
         fits = map_nodes(fit_node, nodes, states.size, executor, "Fitting nodes")
         for node, (sources, fit, own_weight) in zip(targets, fits, strict=True):
             if fit.converged or not settled[node]:
-                at = (sources, node)
+                at, settled[node] = (sources, node), fit.converged
                 chance[at], mean[at], variance[at] = fit.probability, fit.mean, fit.variance
                 precision[at], shift[at] = fit.precision, fit.shift
-                noises[node], own_weights[node], settled[node] = (
-                    fit.noise,
-                    own_weight,
-                    fit.converged,
-                )
-        before = law
-        if model != "linear" and (precision * settled).any():
-            links, priors, law = _pooled(precision * settled, shift * settled, model, scale, law)
-            chance, mean, variance = links
+                noises[node], own_weights[node] = fit.noise, own_weight
+        before, evidence = law, np.array([precision, shift]) * settled
+        if model != "linear" and evidence.any():
+            if model == "diffusion":
+                other_ends = evidence.transpose(0, 2, 1)
+            elif law is None:
+                unit = _traffic_units(scale, noises, settled)
+            (chance, mean, variance), prior, law = _pooled(evidence + other_ends, unit, model, law)
         moving = law and (not before or np.abs(np.subtract(law, before)[:2]).max() > _SETTLED_LAW)
         if not moving and (not gaps or turn + 1 >= _ROUNDS_WITH_GAPS):
             break
@@ -90,11 +92,20 @@ def fit_nodes(
     return Fits(Belief(chance, mean, variance), noises, settled)
 
 
+@one_thread()
 def _fit_node(
-    states: Floats, scale: Floats, model: str, noise: float | None, task: _Node
+    states: Floats,
+    scale: Floats,
+    model: str,
+    noise: float | None,
+    prior: Mixture | None,
+    task: _Node,
 ) -> tuple[Bools, SparseFit, float]:
-    """A node's possible sources, their fit in the readings' units, and its own state's weight."""
-    node, flows, trust, prior = task
+    """A node's possible sources, their fit in the readings' units, and its own state's weight.
+
+    Without a ``prior`` the fit learns its own.
+    """
+    node, flows, trust, weight_unit, other_ends = task
     rows, sources = ~np.isnan(flows), (scale > 0) & (np.arange(len(scale)) != node)
     own, design = states[rows, node, None], states[rows][:, sources]
     fixed = np.ones((len(own), 1))
@@ -106,36 +117,41 @@ def _fit_node(
     else:
         design = design - design.mean(axis=0)
     unit = np.maximum(np.sqrt(np.mean(design**2, axis=0)), 1e-9 * scale[sources])
-    solve = partial(regress, noise=noise)
     if prior is not None:
-        chance, mean, variance = prior[:, sources]
-        solve = partial(
-            solve, inclusion=chance, slab_mean=mean * unit, slab_variance=variance * unit**2
-        )
+        prior = prior.times(weight_unit[sources]).after(*other_ends[:, sources]).times(unit)
+    solve = partial(regress, mixture=prior, noise=noise)
     fit, own_weight = _fit(design / unit, flows[rows], fixed, trust[rows], solve)
     return sources, fit.per(unit), own_weight
 
 
+def _traffic_units(scale: Floats, noises: Floats, settled: Bools) -> Floats:
+    """Nodes need not share a size or a unit, so a link is measured by the flow that it moves.
+
+    Flows count as alike, but for as much of their noises' ratio as chance would not explain.
+    """
+    apart = np.where(settled, np.log(noises / np.median(noises[settled])), 0)
+    sizes = np.exp(apart - apart.clip(-_ALIKE, _ALIKE))
+    return np.outer(1 / np.where(scale > 0, scale, 1), sizes)
+
+
 def _pooled(
-    precision: Floats, shift: Floats, model: str, scale: Floats, before: Law | None
-) -> tuple[Floats, Floats, Law]:
-    """The links under one law for all pairs, each one's prior in its target's next fit, the law."""
-    links, other_end = np.zeros((3, *shift.shape)), np.zeros((2, *shift.shape))
-    if model == "diffusion":
-        other_end, unit = np.array([precision.T, shift.T]), np.ones(shift.shape)
-        precision, shift = np.triu(precision + precision.T, 1), shift + shift.T
-    else:
-        # States need not share a unit, so links are compared by the flow that they move.
-        unit = np.ones(shift.shape) / np.where(scale > 0, scale, 1)[:, None]
-    pairs = precision > 0
-    ladder = Ladder((precision * unit**2)[pairs], (shift * unit)[pairs])
+    evidence: Floats, unit: Floats, model: str, before: Law | None
+) -> tuple[Floats, Mixture, Law]:
+    """The links under one law for all pairs, that law as a prior, and its numbers."""
+    pairs = evidence[0] > 0
+    at = np.nonzero(np.triu(pairs) if model == "diffusion" else pairs)
+    each = unit[at]
+    precision, shift = evidence[0][at] * each**2, evidence[1][at] * each
+    ladder = Ladder(precision, shift)
     law = ladder.learned(before)
-    found, usual = ladder.posterior(law), ladder.prior(law)
-    links[:, pairs] = found.probability, found.mean * unit[pairs], found.variance * unit[pairs] ** 2
+    prior, links = ladder.prior(law), np.zeros((3, *pairs.shape))
+    chance, mean, variance = prior.given(precision, shift)
+    # The normals have tails below zero, which a flow that falls with a state would reach.
+    chance *= special.ndtr(mean / np.sqrt(variance))
+    links[:, at[0], at[1]] = chance, mean * each, variance * each**2
     if model == "diffusion":
         links += links.transpose(0, 2, 1)
-    prior = Belief(usual.probability, usual.mean * unit, usual.variance * unit**2)
-    return links, np.array(prior.given(*other_end)), law
+    return links, prior, law
 
 
 def _fit(

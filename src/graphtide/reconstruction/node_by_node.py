@@ -9,6 +9,7 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Floats
 from graphtide.core.errors import InputError, UnsuitableError
+from graphtide.numerics.blas import one_thread
 from graphtide.numerics.spike_slab import Belief, SparseFit, regress
 from graphtide.reconstruction.posterior import Posterior
 from graphtide.reconstruction.readings import Readings
@@ -123,6 +124,7 @@ class NodeSolver:
         )
 
 
+@one_thread()
 def _fit(
     states: Floats, gaps: Bools, noise: float | None, share: float, square: float, node: _Node
 ) -> tuple[SparseFit | None, float]:

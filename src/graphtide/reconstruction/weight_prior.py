@@ -10,7 +10,7 @@ import numpy as np
 from scipy import optimize, special
 
 from graphtide.core.arrays import Floats
-from graphtide.numerics.spike_slab import Belief
+from graphtide.numerics.spike_slab import Mixture
 
 _CLEAR = 4.0
 """Standard errors above zero."""
@@ -39,18 +39,18 @@ class Ladder:
     """
 
     def __init__(self, precision: Floats, shift: Floats) -> None:
-        self._evidence, error = (precision, shift), precision**-0.5
+        error = precision**-0.5
         # A usual weight that the noise could pass for would make every pair a faint link.
         self._least = np.log(2 * np.median(error))
         self._clear = np.append(np.log((shift / precision)[shift * error > _CLEAR]), self._least)
         low, high = self._clear.min() - np.log(4), self._clear.max() + np.log(2)
         count = min(int((high - low) / _FINEST_STEP) + 2, _MOST_RUNGS)
         self._logs, step = np.linspace(low, high, count, retstep=True)
-        means = np.exp(self._logs)
-        self._rungs = Belief(np.full(count, 0.5), means, (0.6 * step * means) ** 2)
+        means = np.exp(self._logs)[:, None]
+        self._rungs = Mixture(np.zeros((count, 1)), means, (0.6 * step * means) ** 2)
         table = np.zeros((count + 1, len(shift)))  # The last row is for no link.
         for row, *rung in zip(table[:-1], *self._rungs, strict=True):
-            row[:] = Belief(*rung).log_evidence(precision, shift)
+            row[:] = Mixture(*rung).after(precision, shift).odds
         table -= table.max(axis=0)
         self._likelihood = np.exp(np.maximum(table, -200, out=table), out=table)
 
@@ -70,22 +70,9 @@ class Ladder:
         best = optimize.minimize(cost, start, jac="3-point", bounds=bounds).x
         return Law(*(start + _DAMPING * (best - start)).tolist())
 
-    def prior(self, law: Law) -> Belief:
-        """The law with its slab as one normal, of the same mean and variance."""
-        mass = self._masses(law)[:-1]
-        share, (_, means, variances) = mass / mass.sum(), self._rungs
-        mean = share @ means
-        return Belief(mass.sum(), mean, share @ (variances + (means - mean) ** 2))
-
-    def posterior(self, law: Law) -> Belief:
+    def prior(self, law: Law) -> Mixture:
         mass = self._masses(law)
-        total, sums = mass @ self._likelihood, np.zeros((3, self._likelihood.shape[1]))
-        for share, row, *rung in zip(mass[:-1], self._likelihood[:-1], *self._rungs, strict=True):
-            _, mean, variance = Belief(*rung).given(*self._evidence)
-            chance = share * row / total
-            sums += chance, chance * mean, chance * (variance + mean**2)
-        mean, square = sums[1:] / sums[0]
-        return Belief(np.minimum(sums[0], 1), mean, np.maximum(square - mean**2, 1e-14 * square))
+        return self._rungs._replace(odds=np.log(mass[:-1, None] / mass[-1]))
 
     def _masses(self, law: Law) -> Floats:
         """On each rung, and last on no link."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Floats
 from graphtide.numerics.blas import one_thread
+from graphtide.numerics.spike_slab import Belief, Mixture
 
 _RUNGS = np.array([-2.0, -1.0, 0.0, 1.0, 2.0, 3.2])
 _SHARES = np.array([0.05, 0.245, 0.39, 0.245, 0.055, 0.01, 0.005])
@@ -69,14 +70,6 @@ class Problem(NamedTuple):
         return np.asarray(((self.target - (weights[:, None] @ self.design)[:, 0]) ** 2).sum(axis=1))
 
 
-class Links(NamedTuple):
-    """By pair, in the order of ``np.triu_indices``. Moments are given that the link exists."""
-
-    probability: Floats
-    mean: Floats
-    variance: Floats
-
-
 class Prior(NamedTuple):
     """A spike at zero, and a slab of normals that is near log-normal, with a rare negative part."""
 
@@ -91,23 +84,9 @@ class Prior(NamedTuple):
         spreads = np.append(0.42 * self.spread * means, 2 * usual)
         return np.array([np.log(odds * _SHARES), np.append(means, -usual), spreads**2])
 
-    def given(self, precision: Floats, pull: Floats) -> Links:
+    def given(self, precision: Floats, pull: Floats) -> Belief:
         """The posterior of each weight b under a likelihood exp(pull·b - precision·b²/2)."""
-        parts = []
-        odds, mean, variance = self.slab()[:, :, None]
-        for start in range(0, len(pull), 4096):
-            says = pull[start : start + 4096] + mean / variance
-            left = 1 / (precision[start : start + 4096] + 1 / variance)
-            centre = says * left
-            logs = odds + (np.log(left / variance) + says * centre - mean**2 / variance) / 2
-            top = logs.max(axis=0)
-            share = np.exp(np.maximum(logs - top, -200))
-            total = share.sum(axis=0)
-            share /= total
-            first = (share * centre).sum(axis=0)
-            second = (share * (left + (centre - first) ** 2)).sum(axis=0)
-            parts.append([total / (total + np.exp(np.clip(-top, -200, 200))), first, second])
-        return Links(*np.concatenate(parts, axis=1))
+        return Mixture(*self.slab()[:, :, None]).given(precision, pull)
 
     def learned(self, weights: Floats, shares: Floats, pairs: int) -> "Prior":
         """From links that each count by their share, out of so many pairs."""
@@ -151,7 +130,8 @@ class Noise(NamedTuple):
 
 
 class Fit(NamedTuple):
-    links: Links
+    links: Belief
+    """By pair, in the order of ``np.triu_indices``."""
     noise: Noise
     converged: bool
 

@@ -3,6 +3,7 @@
 After Hernández-Lobato, Hernández-Lobato and Suárez (2015), but a weight is shared by two nodes.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple
@@ -11,31 +12,26 @@ import numpy as np
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats
-from graphtide.core.executors import parallel_map
+from graphtide.core.executors import Held, Pool, shares_memory
 from graphtide.numerics.blas import one_thread
 from graphtide.reconstruction.joint.model import Fit, Noise, Prior, Problem, regressions, square
-from graphtide.reconstruction.tasks import MOST_TASKS
 
 _ROUNDS = 150
 _STEP = 0.5
 _TOLERANCE = 0.005
 _BLOCK = 100_000
 """Entries of the design that are worked on at once."""
+_MOST_TASKS = 64
 _TASK_WORK = 10_000_000
 """Nodes² times rows² that are worth a task of their own."""
 
 
 class _Part(NamedTuple):
-    """Some nodes' share of a round."""
+    """Some nodes' share of the problem."""
 
-    first: int
-    flows: Floats
-    built: tuple[Floats, Floats] | None
-    """Their design and target, unless the worker is to build those from the readings."""
+    regressions: Callable[[], tuple[Floats, ...]]
+    """Gives their design and target."""
     counts: Floats
-    mean: Floats
-    variance: Floats
-    noise: Floats
 
 
 def propagate(
@@ -50,12 +46,13 @@ def propagate(
     upper = ~np.tri(nodes, dtype=bool)
     links = prior.given(*np.zeros((2, len(informed))))
     mean, variance = (square(each, nodes) for each in _moments(*links))
-    freedom = np.zeros(nodes)
+    freedom, pool = np.zeros(nodes), Pool(executor)
+    parts = _parts(problem, pool)
     with progress.task("Propagating"):
         for done in range(_ROUNDS):
             before, was, had = links.probability, noise.by_node, freedom.sum()
             precision, pull, misfit, freedom = _from_nodes(
-                problem, mean, variance, noise.by_node, executor
+                pool, parts, mean, variance, noise.by_node
             )
             links = prior.given((precision + precision.T)[upper], (pull + pull.T)[upper])
             centre, spread = (square(each, nodes) for each in _moments(*links))
@@ -88,27 +85,37 @@ def _moments(probability: Floats, mean: Floats, variance: Floats) -> tuple[Float
     return probability * mean, probability * (variance + (1 - probability) * mean**2)
 
 
+def _parts(problem: Problem, pool: Pool) -> list[tuple[slice, Held]]:
+    """The nodes in runs, each left with a worker for all the rounds."""
+    (nodes, rows), parts = problem.target.shape, []
+    size = -(-nodes // int(np.clip((nodes * rows) ** 2 // _TASK_WORK, 1, _MOST_TASKS)))
+    # A design is quicker to build than to send, unless it took a rotation of many more rows.
+    build = not shares_memory(pool.executor) and len(problem.states) == rows
+    for place, first in enumerate(range(0, nodes, size)):
+        at = slice(first, first + size)
+        part = _Part(
+            partial(regressions, problem.states, problem.flows[:, at], first)
+            if build
+            else partial(tuple, (problem.design[at], problem.target[at])),
+            problem.counts[at],
+        )
+        parts.append((at, pool.hold(part, place)))
+    return parts
+
+
 def _from_nodes(
-    problem: Problem, mean: Floats, variance: Floats, noise: Floats, executor: Executor | None
+    pool: Pool, parts: list[tuple[slice, Held]], mean: Floats, variance: Floats, noise: Floats
 ) -> list[Floats]:
     """What each node's flows say of each of its weights, with its other weights integrated out."""
-    (nodes, rows), parts = problem.target.shape, []
-    size = -(-nodes // int(np.clip((nodes * rows) ** 2 // _TASK_WORK, 1, MOST_TASKS)))
-    # A design is quicker to build than to send, unless it took a rotation of many more rows.
-    build = executor is not None and len(problem.states) == rows
-    for first in range(0, nodes, size):
-        at = slice(first, first + size)
-        built = None if build else (problem.design[at], problem.target[at])
-        own = problem.counts[at], mean[at], variance[at], noise[at]
-        parts.append(_Part(first, problem.flows[:, at], built, *own))
-    said = parallel_map(partial(_from_part, problem.states), parts, executor=executor)
+    said = pool.run(
+        _from_part, [([part], (mean[at], variance[at], noise[at])) for at, part in parts]
+    )
     return [np.concatenate(each) for each in zip(*said, strict=True)]
 
 
 @one_thread()
-def _from_part(states: Floats, part: _Part) -> tuple[Floats, Floats, Floats, Floats]:
-    first, flows, built, counts, mean, variance, noise = part
-    designs, target = built or regressions(states, flows, first)
+def _from_part(part: _Part, sites: tuple[Floats, Floats, Floats]) -> tuple[Floats, ...]:
+    (designs, target), (mean, variance, noise) = part.regressions(), sites
     some, nodes, rows = designs.shape
     precision, pull = np.empty((2, some, nodes))
     misfit, freedom = np.empty((2, some))
@@ -123,5 +130,5 @@ def _from_part(states: Floats, part: _Part) -> tuple[Floats, Floats, Floats, Flo
         kept = np.maximum(1 - variance[at] * reach, 1e-12)
         precision[at], pull[at] = reach / kept, ((design @ left)[..., 0] + reach * mean[at]) / kept
         misfit[at] = noise[at] ** 2 * (left**2).sum(axis=(1, 2))
-        freedom[at] = noise[at] * np.einsum("ijj->i", inverse) + counts[at] - rows
+        freedom[at] = noise[at] * np.einsum("ijj->i", inverse) + part.counts[at] - rows
     return precision, pull, misfit, np.maximum(freedom, 0)

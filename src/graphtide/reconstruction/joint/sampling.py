@@ -11,7 +11,8 @@ from scipy import linalg, optimize
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import UnsuitableError
 from graphtide.numerics.chains import disputed, run_chains
-from graphtide.reconstruction.joint.model import Fit, Links, Noise, Prior, Problem
+from graphtide.numerics.spike_slab import Belief
+from graphtide.reconstruction.joint.model import Fit, Noise, Prior, Problem
 from graphtide.reconstruction.joint.sweep import State, sweep
 
 MAX_LINKS = 2500
@@ -77,7 +78,7 @@ def sample(
             break
         before = now
     mean = first / probability
-    links = Links(probability, mean, np.maximum(second / probability - mean**2, 0))
+    links = Belief(probability, mean, np.maximum(second / probability - mean**2, 0))
     return Fit(links, sorted(noises, key=lambda each: each.flow)[len(noises) // 2], converged)
 
 

@@ -113,7 +113,7 @@ def _panel(series: FilledSeries) -> Any:
         records.append(
             {"step": step + 1, "reading": reading} | (fill if is_near else dict.fromkeys(fill))
         )
-    base = alt.Chart().encode(x=alt.X("step:Q", title="Step").scale(nice=False))
+    base = alt.Chart().encode(x=alt.X("step:Q", title="Step").scale(nice=False).axis(tickMinStep=1))
 
     def y(field: str) -> Any:
         return alt.Y(f"{field}:Q", title=None).scale(zero=False)

@@ -46,7 +46,9 @@ def ranking_rows(name, found):
 
 
 def print_backtests(names):
-    found = {name: gt.growth.forecast(history(name), holdout=True, rng=1) for name in names}
+    found = {
+        name: gt.growth.forecast(history(name), holdout=True, widen=False, rng=1) for name in names
+    }
     outcomes = (
         "Top 10 links that came (expected)",
         "Hubs in band, of 10",
@@ -60,6 +62,19 @@ def print_backtests(names):
     print()
 
 
+def print_widening(names):
+    """Real values in their bands, as the futures alone give those and after the rehearsal."""
+
+    def row(name):
+        settings = {"holdout": True, "runs": 40, "rng": 1}
+        both = [gt.growth.forecast(history(name), widen=w, **settings) for w in (False, True)]
+        scores = zip(*(score_row(name, each)[-2:] for each in both), strict=True)
+        return f"`{name}`", *(f"{narrow} → {wide}" for narrow, wide in scores)
+
+    print_table(("History", "Hubs in band, of 10", "Statistics in band, of 6"), map(row, names))
+    print()
+
+
 @dataclass(frozen=True)
 class Calibration:
     """Back-tests of histories that were grown by a law with the terms that are fitted."""
@@ -69,7 +84,7 @@ class Calibration:
     nodes: int = 400
     directed: bool = False
 
-    def forecasts(self, histories, runs=100):
+    def forecasts(self, histories, runs=100, widen=False):
         for seed in range(histories):
             net = gt.growth.simulate(
                 self.true,
@@ -79,7 +94,9 @@ class Calibration:
                 directed=self.directed,
                 rng=seed,
             )
-            yield gt.growth.forecast(net, self.fitted, holdout=True, runs=runs, rng=10**6 + seed)
+            yield gt.growth.forecast(
+                net, self.fitted, holdout=True, runs=runs, widen=widen, rng=10**6 + seed
+            )
 
 
 CALIBRATIONS = [
@@ -106,8 +123,8 @@ def link_counts(forecasts):
     return expected.sum(), came.sum(), np.std(came - expected, ddof=1) * np.sqrt(len(came))
 
 
-def calibration_row(case, histories):
-    forecasts = list(case.forecasts(histories))
+def calibration_row(case, histories, widen):
+    forecasts = list(case.forecasts(histories, widen=widen))
     expected, came, error = link_counts(forecasts)
     shares = (f"{share:.1%}" for share in coverage(forecasts).values())
     title = f"`{case.true}`" + ", directed" * case.directed
@@ -118,9 +135,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--histories", type=int, default=200, help="simulated; 0 skips them")
     parser.add_argument("--data", nargs="*", choices=HISTORIES, default=HISTORIES)
+    parser.add_argument("--widen", action="store_true", help="rehearse the simulated ones too")
     asked = parser.parse_args()
     if asked.data:
         print_backtests(asked.data)
+        print_widening(asked.data)
     if asked.histories:
-        rows = (calibration_row(case, asked.histories) for case in CALIBRATIONS)
+        rows = (calibration_row(case, asked.histories, asked.widen) for case in CALIBRATIONS)
         print_table(("True law", *STATISTICS, "hubs", "Links expected", "Came"), rows)

@@ -1,11 +1,9 @@
 """History, regimes, forecast futures, and the resilience of next year's network."""
 
 import json
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
-from multiprocessing import get_context
 from pathlib import Path
 
 import networkx as nx
@@ -128,10 +126,14 @@ def test_demands_and_groups_name_todays_parts_in_every_future():
         assert loss.expected_loss == pytest.approx(alone.expected_loss)
 
 
-def test_other_processes_give_the_same_answer():
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        found = failure.future_resilience(small_forecast(), 0.1, spread=0.1, rng=1, executor=pool)
-    assert found == failure.future_resilience(small_forecast(), 0.1, spread=0.1, rng=1)
+def test_other_processes_give_the_same_answer(dask_executor):
+    def chain(executor):
+        settings = {"rng": 1, "executor": executor}
+        net = small_forecast().today()
+        ahead = growth.forecast(net, "random + degree", horizon=3, runs=40, keep=3, **settings)
+        return repr((ahead, failure.future_resilience(ahead, 0.1, spread=0.1, **ROUGH, **settings)))
+
+    assert chain(dask_executor) == chain(None)
 
 
 @pytest.mark.parametrize("directed", [False, True])

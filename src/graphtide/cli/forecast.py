@@ -77,6 +77,11 @@ def _numbered(name: str, count: int) -> list[str]:
     type=OUTPUT,
     help="With --keep: write each as an edge list. next.csv gives next-1.csv and so on.",
 )
+@click.option(
+    "--widen/--no-widen",
+    default=None,
+    help="Widen the bands by the law's misses on the recent past. Default: widen.",
+)
 @click.option("--regimes", is_flag=True, help="Find when the law changed, and use the latest.")
 @start_option
 @signed_option
@@ -94,6 +99,7 @@ def forecast(
     runs: int | None,
     keep: int | None,
     futures: str | None,
+    widen: bool | None,
     regimes: bool,
     start: str | None,
     signed: bool,
@@ -127,7 +133,7 @@ def forecast(
         regimes=regimes,
         rng=rng,
         executor=executor,
-        **given(top=top, keep=keep),
+        **given(top=top, keep=keep, widen=widen),
     )
     for path, future in zip(paths, result.futures() if paths else [], strict=True):
         io.write_edges(future, path)

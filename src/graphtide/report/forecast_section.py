@@ -23,9 +23,9 @@ def what_comes_next(forecast: Forecast) -> Section:
             "arrive as they have lately, and the latest law makes every choice."
         ),
         Text(
-            "The bands allow for chance and for doubt about the law's numbers, but not for a law "
-            "that is wrong or that changes. To test it on the end of this history, run graphtide "
-            "forecast with --holdout.",
+            "The bands allow for chance, for doubt about the law's numbers, and for how far the "
+            "law missed the recent past, but not for a change to come. To test them on the end of "
+            "this history, run graphtide forecast with --holdout.",
             "caution",
         ),
     ]

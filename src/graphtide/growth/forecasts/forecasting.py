@@ -13,6 +13,7 @@ from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.growth.fitted import GrowthFit
 from graphtide.growth.fitting import fit
 from graphtide.growth.forecasts import backtest as forecast_backtest
+from graphtide.growth.forecasts import rehearsal
 from graphtide.growth.forecasts.chances import Pairs, Snapshot, largest, likeliest_links
 from graphtide.growth.forecasts.horizons import Horizon, count_of
 from graphtide.growth.forecasts.kept import KeptFutures, check_keep
@@ -54,6 +55,7 @@ def forecast(
     node: str | None = None,
     runs: int | None = None,
     keep: int = 0,
+    widen: bool = True,
     start: Moment | date | None = None,
     signed: bool = False,
     regimes: bool = False,
@@ -69,8 +71,11 @@ def forecast(
     The last regime's law is the one carried forward. With ``node``, the links are that node's.
 
     ``holdout`` (True for 20%, or a share or count) hides the end of the history, forecasts it from
-    the rest alone, and fills in ``backtest``. The bands hold if the law is right and stays so, and
-    only a back-test shows whether it is.
+    the rest alone, and fills in ``backtest``.
+
+    No law is quite right. So the end of the known history is forecast first, as a rehearsal, and a
+    band that missed there is widened by its miss. With ``widen=False`` the bands allow only for
+    chance and for doubt about the law's numbers, as the futures themselves do.
 
     >>> from graphtide.growth import simulate
     >>> net = simulate("degree", nodes=500, links_per_node=2, internal_links=0.5, rng=1)
@@ -114,25 +119,40 @@ def forecast(
         "node": None if node is None else str(node),
         "runs": runs,
         "keep": keep,
+        "widen": widen,
         "start": start.isoformat() if isinstance(start, date) else start,
         "signed": signed,
         "regimes": regimes,
     }
     if not isinstance(model, GrowthFit):
         trained = history.network
-        model = fit(trained, model, start=start, signed=signed, regimes=regimes, profiles=False)
+        model = fit(
+            trained,
+            model,
+            start=start,
+            signed=signed,
+            regimes=regimes,
+            profiles=False,
+            executor=executor,
+            sharded=False,
+        )
     law = LatestLaw.of(model)
     for each in law.laws.values():
         each.check_direction(net.directed)
-    ahead, window = extent.reach(history, _last_regime(history, model))
+    earliest = _last_regime(history, model)
+    ahead, window = extent.reach(history, earliest)
     check_keep(keep, len(history.log.tail), ahead)
     if stops is None:
         stops = _even_stops(history, window, ahead)
     runs = runs or int(np.clip(_LINKS_IN_ALL_RUNS // stops[-1], max(FEWEST_RUNS, keep), _MOST_RUNS))
-    *random, sampling = streams(seed, runs + 1)
+    *random, sampling, rehearsing = streams(seed, runs + 2)
     measured = twin_count(None, int(stops[-1]))
     jobs = [Job(stream, index < measured, index < keep) for index, stream in enumerate(random)]
     found = _look_ahead(history, whole, law, window, stops, top, given, jobs, executor)
+    if widen:
+        random = rehearsing.spawn(rehearsal.RUNS)
+        if misses := rehearsal.rehearse(history, law, ahead, earliest, random, executor):
+            found = rehearsal.widened(found, misses)
     found = replace(found, provenance=Provenance(settings, seed))
     if holdout is False:
         return found

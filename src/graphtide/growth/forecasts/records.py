@@ -64,6 +64,17 @@ class Prospect:
 
 
 @dataclass(frozen=True)
+class Rehearsal:
+    """How far the law missed the last ``links`` of the history, beyond what chance explains."""
+
+    links: int
+    misses: dict[str, float]
+    """For each statistic that ended outside its band."""
+    hub_miss: float
+    """A standard deviation of the log of a hub's real gain over its expected gain, or 0."""
+
+
+@dataclass(frozen=True)
 class Score:
     model: str
     c0: float

@@ -7,7 +7,7 @@ import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.growth.forecasts.kept import KeptFutures, LinkLog
-from graphtide.growth.forecasts.records import Backtest, Hub, NextLink, Partner, Prospect
+from graphtide.growth.forecasts.records import Backtest, Hub, NextLink, Partner, Prospect, Rehearsal
 from graphtide.growth.twin_bands import Band
 from graphtide.network import Clock, Moment, Network
 from graphtide.results import Result
@@ -48,6 +48,8 @@ class Forecast(Result):
     clock: Clock
     backtest: Backtest | None = None
     kept: KeptFutures | None = None
+    rehearsal: Rehearsal | None = None
+    """The misses that the bands were widened by."""
 
     def today(self) -> Network:
         """The links that the kept futures grew from, each pair at its first time."""

@@ -26,7 +26,7 @@ from graphtide.numerics.adjacency import degrees
 from graphtide.numerics.tails import Z95
 
 CLIQUE_WORK = 100_000_000
-_NEVER_FALL = ("nodes", "max_degree", "top_clique")
+NEVER_FALL = ("nodes", "max_degree", "top_clique")
 # The past has nothing to draw, and is added fastest under a law that keeps no weights.
 _IDLE: grower.Laws = {"new": Law((Term((Factor("random"),), 1.0),))}
 
@@ -161,7 +161,7 @@ def course_of(name: str, real: Floats, past: int, runs: Sequence[Run]) -> Band:
     """The first ``past`` points of ``real`` are the history. The band opens at the last of them."""
     grown = [run.statistics[name] for run in runs if run.statistics]
     band, now = band_of(name, real, grown), float(real[past - 1])
-    if name in _NEVER_FALL:
+    if name in NEVER_FALL:
         band = replace(band, low=tuple(max(low, now) for low in band.low))
     before = (*[math.nan] * (past - 1), now)
     return replace(

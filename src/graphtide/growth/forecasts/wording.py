@@ -75,6 +75,20 @@ def _with_outcomes(forecast: "Forecast", rows: Rows) -> Rows:
     return rows if forecast.backtest else [row[:-1] for row in rows]
 
 
+def widening_text(forecast: "Forecast") -> str:
+    """Which bands were widened, and why. Empty if none was."""
+    if (rehearsal := forecast.rehearsal) is None:
+        return ""
+    missed = [each.title.lower() for name, each in STATISTICS.items() if name in rehearsal.misses]
+    missed += ["the hubs' gains"] * bool(rehearsal.hub_miss)
+    if not missed:
+        return ""
+    return (
+        f"In a rehearsal on the last {counted(rehearsal.links, 'known link')}, the law missed "
+        f"{listed(missed)}. Those bands are widened to match."
+    )
+
+
 def summary(forecast: "Forecast") -> str:
     def when(moment: Moment) -> str:
         return (forecast.clock.as_date(moment) or str(moment)).removesuffix("+00:00")
@@ -104,11 +118,14 @@ def summary(forecast: "Forecast") -> str:
     for title, rows_of in tables:
         if len(rows := rows_of(forecast)) > 1:
             parts.append(f"{title}\n{table(rows, indent='  ')}")
+    if widening := widening_text(forecast):
+        parts.append(widening)
     if forecast.backtest:
         span = f"{when(forecast.backtest.held_out_from)} to {when(forecast.backtest.held_out_to)}"
         parts.append(f"Back-test on {span}\n{_backtest(forecast, forecast.backtest)}")
     else:
-        parts.append("The bands hold if the law is right and stays so. --holdout tests that.")
+        law = "errs as it did" if widening else "is right and stays so"
+        parts.append(f"The bands hold if the law {law}. --holdout tests that.")
     return "\n\n".join(parts)
 
 

@@ -61,7 +61,8 @@ def rehearse(
     before = History(history.network.until(history.time_of(batch - 1)))
     degree = simple_degree(log.tail[:cut], log.head[:cut], old, log.directed).astype(np.int64)
     pace = Pace.of(before, recent_batches(before, total - cut, earliest))
-    stop, unwatched = np.array([total]), Pairs(*np.empty((2, 0), np.int64), np.empty(0))
+    stop, none = np.array([total]), np.empty(0, np.int64)
+    unwatched = Pairs(none, none, np.empty(0))
     futures = Futures(pace, law, before.population, degree, stop, unwatched)
     measured = twin_count(None, total)
     jobs = [Job(stream, index < measured, False) for index, stream in enumerate(random)]

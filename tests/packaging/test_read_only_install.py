@@ -91,8 +91,8 @@ def run(root, command, home, status=0):
 def test_it_runs_with_a_home_and_without(root):
     run(root, "generate gnp --nodes 20 --p 0.3 --seed 1 -o static.csv", home=None)
     for home in (None, "closed-home"):
-        assert UNSAVED in run(root, "stats static.csv", home)
-    assert [path.name for path in (root / "work").iterdir()] == ["static.csv"]
+        assert UNSAVED in run(root, "stats static.csv -o stats.html", home)
+    assert {path.name for path in (root / "work").iterdir()} == {"static.csv", "stats.html"}
 
     run(root, "generate ba --nodes 150 --links-per-node 2 --seed 1 -o edges.csv", "home")
     report = "report edges.csv --seed 1 -o"

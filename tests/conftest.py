@@ -31,14 +31,22 @@ def run():
     return invoke
 
 
-@pytest.fixture(scope="session")
-def dask_cluster():
-    """Two worker processes on loopback."""
+def local_cluster(workers):
+    """Worker processes on loopback."""
     from distributed import LocalCluster
 
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0
-    ) as cluster:
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        memory_limit=0,
+    )
+
+
+@pytest.fixture(scope="session")
+def dask_cluster():
+    with local_cluster(2) as cluster:
         yield cluster
 
 

@@ -50,7 +50,9 @@ def frame_of(net):
 def untidy(frame, seed):
     """With later repeats, reversed pairs and self-loops, in no order."""
     again = frame.sample(fraction=0.3, seed=seed).with_columns(pl.col("time") + 3)
-    back = frame.sample(fraction=0.2, seed=seed + 1).rename({"source": "target", "target": "source"})
+    back = frame.sample(fraction=0.2, seed=seed + 1).rename(
+        {"source": "target", "target": "source"}
+    )
     loops = frame.head(3).with_columns(target=pl.lit("lone"), source=pl.lit("lone"))
     whole = pl.concat([frame, again, back.select(frame.columns), loops])
     return whole.sample(fraction=1.0, shuffle=True, seed=seed)
@@ -104,7 +106,7 @@ def grown():
         ("random + degree", {"rivals": True}),
         ("random + power", {}),
         ("pfp", {"pooled": True, "start": 400}),
-        ("new: product(degree); internal: random + singleton + degree", {}),
+        ("new: product(degree); internal: random + shifted(-2)", {}),
     ],
 )
 def test_fits_agree_in_every_figure(model, options, grown, threads, tmp_path, small_shards):

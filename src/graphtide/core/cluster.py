@@ -8,7 +8,7 @@ import operator
 import pickle
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
@@ -18,7 +18,11 @@ from graphtide.core.errors import InputError
 from graphtide.core.version import __version__
 
 _PATIENCE_SECONDS = 10
+_FIRST_WAIT_SECONDS = 2.0
 _SAME_VERSION = f"Install graphtide {__version__} on every worker."
+
+Job = tuple[Sequence[Any], Any, int]
+"""Handles of held values, an item, and a number that picks the worker."""
 
 
 @contextmanager
@@ -106,29 +110,53 @@ class Cluster:
         with _plain_errors():
             return sorted(self._client.nthreads())
 
-    def hold(self, value: Any, worker: str | None = None) -> Any:
+    def hold(self, value: Any) -> Any:
         """Send a value, which stays on the cluster for as long as the returned handle lives."""
-        with warnings.catch_warnings():
-            # Data that is scattered, as this warning advises, is lost with its worker.
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._submit(worker, pickle.loads, pickle.dumps(Parcel(_pack(value))))
+        return self._submit(None, pickle.loads, pickle.dumps(Parcel(_pack(value))))
 
-    def submit(
-        self, function: Any, held: Sequence[Any], item: Any, worker: str | None = None
-    ) -> tuple[Callable[[], Any], Callable[[], Any]]:
-        """Start ``function(*held, item)`` from handles. Returns its wait and its stop."""
-        future = self._submit(worker, operator.call, function, _pack(item), *held)
+    def run(self, function: Callable[..., Any], jobs: Sequence[Job]) -> Generator[Any, None, None]:
+        """Each job's result, in order. Closing this stops the rest.
 
-        def result() -> Any:
-            with _plain_errors():
-                return pickle.loads(future.result())
-
-        return result, future.release
+        Left alone, Dask queues every task where its data is, so they are dealt to the workers.
+        """
+        sent, workers = self.hold(function), self.workers()
+        calls = [(operator.call, sent, _pack(item), *held) for held, item, _ in jobs]
+        wishes = [workers[place % len(workers)] if workers else None for *_, place in jobs]
+        futures = [self._submit(wish, *call) for wish, call in zip(wishes, calls, strict=True)]
+        try:
+            for waited in range(len(futures)):
+                patience = _FIRST_WAIT_SECONDS
+                while (packed := _result(futures[waited], patience)) is None:
+                    # If its worker dies and no other is up, Dask never starts a task that wished
+                    # for that worker, not even on those that join later.
+                    alive, patience = {*self.workers(), None}, 2 * patience
+                    for at in range(waited, len(futures)):
+                        if wishes[at] not in alive and (at == waited or not futures[at].done()):
+                            futures[at].release()
+                            wishes[at], futures[at] = None, self._submit(None, *calls[at])
+                futures[waited].release()
+                yield pickle.loads(packed)
+        finally:
+            for future in futures:
+                future.release()
 
     def _submit(self, worker: str | None, *call: Any) -> Any:
-        wish = {} if worker is None else {"workers": [worker], "allow_other_workers": True}
-        with _plain_errors():
+        is_free = worker is not None and "workers" not in self._settings
+        wish = {"workers": [worker], "allow_other_workers": True} if is_free else {}
+        with _plain_errors(), warnings.catch_warnings():
+            # Data that is scattered, as this warning advises, is lost with its worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(*call, **(wish | self._settings))
+
+
+def _result(future: Any, seconds: float) -> bytes | None:
+    with _plain_errors():
+        try:
+            return future.result(timeout=seconds)
+        except TimeoutError:
+            if future.status == "error":
+                return future.result()
+            return None
 
 
 @contextmanager

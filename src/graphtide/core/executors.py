@@ -5,15 +5,15 @@ A task must be pure: on a cluster it runs in another process, and may run twice.
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 from graphtide.core import progress
-from graphtide.core.cluster import Cluster
+from graphtide.core.cluster import Cluster, Job
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
@@ -37,7 +37,7 @@ class Held:
     """A value that many rounds of tasks read. A cluster is sent it once."""
 
     handle: Any
-    worker: str | None = None
+    place: int | None = None
 
 
 class Pool:
@@ -45,20 +45,15 @@ class Pool:
 
     def __init__(self, executor: Executor | None) -> None:
         self.executor, self._cluster = executor, Cluster.of(executor)
-        self._workers = self._cluster.workers() if self._cluster else []
 
     @property
     def size(self) -> int:
         """The workers of a cluster, or else the cores."""
-        return len(self._workers) or cores()
+        return len(self._cluster.workers() if self._cluster else ()) or cores()
 
     def hold(self, value: Any, place: int | None = None) -> Held:
-        """Consecutive places go to the workers in turn. A task follows its first held value."""
-        if self._cluster is None:
-            return Held(value)
-        is_placed = place is not None and self._workers
-        worker = self._workers[(place or 0) % len(self._workers)] if is_placed else None
-        return Held(self._cluster.hold(value, worker), worker)
+        """Tasks whose first held value has one place go to one worker, and find its caches."""
+        return Held(self._cluster.hold(value) if self._cluster else value, place)
 
     def run(
         self,
@@ -67,40 +62,38 @@ class Pool:
         title: str | None = None,
     ) -> list[Out]:
         """``function(*held values, item)`` for each job's held values and item, in order."""
+        calls = [
+            ([each.handle for each in held], item, _place(held, at))
+            for at, (held, item) in enumerate(jobs)
+        ]
         if self.executor is None and title is None and len(jobs) <= 1:
-            return [function(*(each.handle for each in held), item) for held, item in jobs]
-        with ExitStack() as stack:
-            advance = stack.enter_context(
-                progress.task(title, len(jobs)) if title else nullcontext(lambda: None)
-            )
-            start = self._starter(function, stack)
-            waits = []
-            for held, item in jobs:
-                wait, stop = start(held, item)
-                # An error or Ctrl-C must not wait for the work that is still queued.
-                stack.callback(stop)
-                waits.append(wait)
-            results = []
-            for wait in waits:
-                results.append(wait())
+            return [function(*held, item) for held, item, _ in calls]
+        run = self._cluster.run if self._cluster else self._run_here
+        results = []
+        with (
+            progress.task(title, len(jobs)) if title else nullcontext(lambda: None) as advance,
+            closing(run(function, calls)) as found,
+        ):
+            for result in found:
+                results.append(result)
                 advance()
-            return results
+        return results
 
-    def _starter(
-        self, function: Callable[..., Any], stack: ExitStack
-    ) -> Callable[[Sequence[Held], Any], tuple[Callable[[], Any], Callable[[], Any]]]:
-        if (cluster := self._cluster) is not None:
-            sent = cluster.hold(function)
-            return lambda held, item: cluster.submit(
-                sent, [each.handle for each in held], item, held[0].worker if held else None
-            )
-        executor = self.executor or stack.enter_context(ThreadPoolExecutor(cores()))
+    def _run_here(
+        self, function: Callable[..., Out], jobs: Sequence[Job]
+    ) -> Generator[Out, None, None]:
+        with nullcontext(self.executor) if self.executor else ThreadPoolExecutor(cores()) as pool:
+            futures = [pool.submit(function, *held, item) for held, item, _ in jobs]
+            try:
+                yield from (future.result() for future in futures)
+            finally:
+                # An error or Ctrl-C must not wait for the work that is still queued.
+                for future in futures:
+                    future.cancel()
 
-        def start(held: Sequence[Held], item: Any) -> tuple[Callable[[], Any], Callable[[], Any]]:
-            future = executor.submit(function, *(each.handle for each in held), item)
-            return future.result, future.cancel
 
-        return start
+def _place(held: Sequence[Held], turn: int) -> int:
+    return turn if not held or held[0].place is None else held[0].place
 
 
 def parallel_map(

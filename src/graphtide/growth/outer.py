@@ -55,7 +55,7 @@ class OuterModel:
 
 
 def _are_counts(*values: float) -> bool:
-    return all(0 <= value < 2**53 for value in values)
+    return all(0 <= value <= MAX_LINKS for value in values)
 
 
 def fixed_outer(links_per_node: int, internal_links: float) -> OuterModel:

@@ -127,6 +127,8 @@ class Space:
         return np.clip(point, self.region.low, self.region.high)
 
     def nudges(self, term: int, point: Floats) -> list[Callable[[float], Term]]:
+        # Rounded: a difference magnifies the last bits, which depend on how a sum was sharded.
+        point = np.round(point, 8)
         directions = np.eye(len(point))[self.lanes(term)]
         return [lambda step, d=d: self.term_at(term, point + step * d) for d in directions]  # type: ignore[misc]
 

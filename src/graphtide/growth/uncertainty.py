@@ -96,7 +96,7 @@ def _curvature(likelihood: Likelihood, peak: Peak, basis: Floats) -> Floats:
     """Minus the Hessian, by forward differences of the exact gradient."""
     rows = []
     for direction in basis.T:
-        step = min(1e-3, 1e-4 / np.abs(direction).max())
+        step = min(1e-2, 1e-4 / np.abs(direction).max())
         moved = likelihood.slope(peak.point + step * direction)
         rows.append((peak.slope.gradient - moved.gradient) @ basis / step)
     curvature = np.array(rows).reshape(len(rows), len(rows))

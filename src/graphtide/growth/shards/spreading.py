@@ -81,7 +81,7 @@ class Spread:
             held = (own, *earlier) if "internal" in roles else (own,)
             stretches.append(Stretch(span, span.start, roles, held))
             if self.history.choices("internal", range(span.stop, spans[-1].stop)):
-                earlier.append(pool.hold({"tail": piece.tail, "head": piece.head}, place))
+                earlier.append(pool.hold({"tail": piece.tail, "head": piece.head}))
         return ShardScorer(pool, stretches)
 
 

@@ -65,7 +65,7 @@ def weekly(week):
     return str(np.datetime64("2001-01-01") + 7 * week)
 
 
-@pytest.mark.parametrize(
+UNEVEN = pytest.mark.parametrize(
     ("stamps", "every", "even"),
     [
         ([stamp(at) for at in range(72)], "30d", "1mo"),
@@ -78,6 +78,9 @@ def weekly(week):
         ([at / 10 for at in range(72)], 0.095, 0.1),
     ],
 )
+
+
+@UNEVEN
 def test_snapshots_hold_equal_numbers_of_coarse_times(tmp_path, stamps, every, even):
     net = history(tmp_path, stamps, switch_at=24)
     found, asked = gt.changes.detect(net, every), gt.changes.detect(net, even)
@@ -95,3 +98,44 @@ def test_snapshots_hold_equal_numbers_of_coarse_times(tmp_path, stamps, every, e
 def test_a_length_stays_if_it_is_short_or_the_times_lie_on_no_grid(tmp_path, stamps, every):
     found = gt.changes.detect(history(tmp_path, stamps), every)
     assert found.provenance.settings["every"] == str(every)
+
+
+def watched(folder, every, **options):
+    """The times of the steps, and of the clear alarms."""
+    records = list(gt.changes.watch(folder / "edges.csv", every, steps=True, rate=1e-3, **options))
+    return [[r["time"] for r in records if r["type"] == kind] for kind in ("step", "alarm")]
+
+
+@UNEVEN
+def test_a_watch_cuts_coarse_times_as_the_whole_history_is_cut(tmp_path, stamps, every, even):
+    net = history(tmp_path, stamps, switch_at=24)
+    steps, alarms = watched(tmp_path, every)
+    assert tuple(steps) == snapshots(net, even).times
+    assert alarms == ([stamps[24]] if steps.index(stamps[24]) >= 6 else [])
+
+
+@pytest.mark.parametrize("every", ["1mo", None])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_watch_follows_the_calendar(tmp_path, form, every):
+    stamps = [stamp(at, form) for at in range(3, 32)]
+    history(tmp_path, stamps, switch_at=20)
+    assert watched(tmp_path, every) == [stamps, [stamps[20]]]
+
+
+@pytest.mark.parametrize(("months", "quarters"), [(29, 9), (30, 10)])
+def test_a_watch_tests_no_quarter_that_lacks_a_month_end(tmp_path, months, quarters):
+    history(tmp_path, [np.datetime64(stamp(at + 1)) - 1 for at in range(months)])
+    assert watched(tmp_path, "3mo") == [[stamp(3 * at) for at in range(quarters)], []]
+
+
+@pytest.mark.parametrize("stop", [1, 4, 9])
+def test_a_watch_resumes_before_and_after_it_has_seen_the_grid(tmp_path, stop):
+    stamps, state = [stamp(at) for at in range(16)], tmp_path / "state"
+    history(tmp_path, stamps)
+    path = tmp_path / "edges.csv"
+    text = path.read_text()
+    path.write_text(text[: text.index("\n", text.index(stamps[stop])) + 1])
+    before, _ = watched(tmp_path, "1mo", checkpoint=state)
+    path.write_text(text)
+    after, _ = watched(tmp_path, "1mo", checkpoint=state, finish=True)
+    assert before + after == stamps

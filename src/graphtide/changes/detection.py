@@ -69,8 +69,7 @@ def detect(
             settings["dimensions"] = ",".join(map(str, settings["dimensions"]))
         found = running.find(windows, frames, detector, executor)
     if even:
-        note = f"Snapshots last {even}, so that each holds the same number of the data's times."
-        found["notes"] = (note, *found["notes"])
+        found["notes"] = (widths.evened_note(even), *found["notes"])
     return Changes(
         method=detector if isinstance(detector, str) else detector.name,
         times=windows.times,

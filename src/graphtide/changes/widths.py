@@ -34,19 +34,40 @@ def evened(windows: Snapshots) -> Duration | None:
 
     On monthly data, 30 days hold none, one or two of them, and each would pass for a change.
     """
+    if windows.every is None:
+        return None
     clock, time = windows.network.clock, windows.network.time
     stamps = time[np.append(True, time[1:] != time[:-1])]
-    if windows.every is None or len(stamps) < 3:
+    return even_length(clock, stamps, windows.every, windows.months)
+
+
+def even_length(clock: Clock, stamps: Times, every: float, months: int = 0) -> Duration | None:
+    """As ``evened``, from the distinct times in order. Months in the answer are the calendar's."""
+    if len(stamps) < 3:
         return None
-    has_dates = clock.is_calendar or bool(clock.unix_per_second)
-    if not windows.months and (gap := _regular_gap(stamps)):
-        held = windows.every / gap
-        return None if _is_even(held) else _written(clock, max(round(held), 1) * gap)
-    if has_dates and (gap := _regular_gap(months_of(clock, stamps))):
-        held = (windows.months or 12 * windows.every / clock.duration("365.25d")) / gap
-        if held > 0.5 and not (windows.months and _is_even(held)):
+    if not months and (gap := _regular_gap(stamps)):
+        held = every / gap
+        return None if _is_even(held) else written(clock, max(round(held), 1) * gap)
+    if _has_dates(clock) and (gap := _regular_gap(months_of(clock, stamps))):
+        held = (months or 12 * every / clock.duration("365.25d")) / gap
+        if held > 0.5 and not (months and _is_even(held)):
             return f"{round(held) * gap}mo"
     return None
+
+
+def suits_any_grid(clock: Clock, every: float, gap: float) -> bool:
+    """Whether two times so far apart show that snapshots are even, whatever times follow."""
+    if _has_dates(clock) and gap >= clock.duration("28d"):
+        return False
+    return every >= gap * (1 - _ROUNDING) and _is_even(every / gap)
+
+
+def evened_note(length: Duration) -> str:
+    return f"Snapshots last {length}, so that each holds the same number of the data's times."
+
+
+def _has_dates(clock: Clock) -> bool:
+    return clock.is_calendar or bool(clock.unix_per_second)
 
 
 def _is_even(held: float) -> bool:
@@ -65,8 +86,9 @@ def _regular_gap(stamps: Times) -> float:
     return least if isinstance(least, int) else float(f"{gaps.sum() / steps.sum():.12g}")
 
 
-def _written(clock: Clock, length: float) -> Duration:
-    if not (clock.is_calendar or clock.unix_per_second):
+def written(clock: Clock, length: float) -> Duration:
+    """A stored length, as ``--every`` takes it."""
+    if not _has_dates(clock):
         return length if isinstance(length, int) else float(f"{length:.12g}")
     seconds = length / clock.duration("1s")
     unit, size = next((each for each in _UNITS if seconds % each[1] == 0), _UNITS[-1])

@@ -115,7 +115,7 @@ def snapshots(
     if all(months) and max(months) <= _MOST_MONTHS and _is_monthly(clock, changes):
         begin, end = months_of(clock, np.array([first if start is None else origin, last]))
         firsts = np.arange(begin, end + 1, months[0])
-        starts, stops = _month_starts(clock, firsts), _month_starts(clock, firsts + months[1])
+        starts, stops = month_starts(clock, firsts), month_starts(clock, firsts + months[1])
         if start is None or starts[0] == origin:
             return Snapshots(net, starts, stops, step, cumulative, months[0])
     starts = _exact(origin + step * np.arange(count + 2), step)
@@ -130,7 +130,8 @@ def months_of(clock: Clock, times: Times) -> Ints:
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
 
 
-def _month_starts(clock: Clock, months: Ints) -> Ints:
+def month_starts(clock: Clock, months: Ints) -> Ints:
+    """The stored time at which each of those months begins."""
     days = months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
     return days * (_DAY * (_per_second(clock) or 1))
 

@@ -15,7 +15,7 @@ from graphtide.changes.monitor import Monitor
 from graphtide.changes.stream.feed import Mark
 from graphtide.changes.stream.layout import Event, Layout
 from graphtide.changes.stream.outbox import Outbox
-from graphtide.changes.stream.slicing import Slicer
+from graphtide.changes.stream.slicing import Links, Slicer
 from graphtide.changes.stream.tracking import Tracker
 from graphtide.core import sources
 from graphtide.core.errors import InputError
@@ -38,14 +38,17 @@ class Checkpoint:
 
     def save(self, tracker: Tracker, marks: list[Mark], outbox: Outbox) -> None:
         layout, slicer, monitor = tracker.layout, tracker.slicer, tracker.monitor
-        waiting = [[index, [*links.items()]] for index, links in slicer.open.items()]
+        waiting = {
+            "open": _listed(slicer.open),
+            "early": None if slicer.early is None else _listed(slicer.early),
+        }
         state = {
             "version": VERSION,
             "settings": self.settings,
             "marks": list(map(asdict, marks)),
             "outbox": asdict(outbox),
             "layout": asdict(layout) | {"outline": vars(layout.outline)},
-            "slicer": vars(slicer) | {"open": waiting},
+            "slicer": {k: v for k, v in vars(slicer).items() if k != "clock"} | waiting,
             "monitor": vars(monitor) | {"frames": len(monitor.frames)},
             "nodes": tracker.nodes,
             "indices": tracker.indices,
@@ -97,17 +100,28 @@ class Checkpoint:
         return InputError(cause, mend=mend, file=str(self.path))
 
 
-def _tracker(state: dict[str, Any], arrays: Any) -> Tracker:
-    slicer, monitor = Slicer(**state["slicer"]), Monitor(**state["monitor"])
-    slicer.held = [Event(*event) for event in slicer.held]
-    slicer.open = {
-        index: {(source, target): weight for (source, target), weight in links}
-        for index, links in state["slicer"]["open"]
+def _listed(waiting: dict[Any, Links]) -> list[Any]:
+    return [[key, [*links.items()]] for key, links in waiting.items()]
+
+
+def _unlisted(listed: list[Any]) -> dict[Any, Links]:
+    return {
+        key: {(source, target): weight for (source, target), weight in links}
+        for key, links in listed
     }
+
+
+def _tracker(state: dict[str, Any], arrays: Any) -> Tracker:
+    layout = Layout.restored(state["layout"])
+    slicer, monitor = Slicer(layout.clock, **state["slicer"]), Monitor(**state["monitor"])
+    slicer.held = [Event(*event) for event in slicer.held]
+    slicer.open = _unlisted(state["slicer"]["open"])
+    if slicer.early is not None:
+        slicer.early = _unlisted(state["slicer"]["early"])
     monitor.hints = tuple(monitor.hints)
     monitor.frames = [
         Frame(arrays[f"pairs{at}"], arrays[f"weights{at}"], arrays.get(f"present{at}"))
         for at in range(state["monitor"]["frames"])
     ]
     nodes = {name: (number, step) for name, (number, step) in state["nodes"].items()}
-    return Tracker(Layout.restored(state["layout"]), slicer, monitor, nodes, state["indices"])
+    return Tracker(layout, slicer, monitor, nodes, state["indices"])

@@ -230,7 +230,7 @@ def _slicer(net: Network, clock: Clock, every: Duration | None, lateness: Durati
         ends = net.source[kept], net.target[kept]
         return Network.from_arrays(net.labels, *ends, net.time[kept], clock=clock)
 
-    step = None if every is None else clock.duration(every)
+    step, even = None if every is None else clock.duration(every), None
     if step is None:
         # A wild time must not stretch the span that the width is chosen from.
         low, high = _bulk(net)
@@ -240,13 +240,19 @@ def _slicer(net: Network, clock: Clock, every: Duration | None, lateness: Durati
         gaps = np.sort(np.diff(windows.starts))
         step = windows.every or gaps[(len(gaps) - 1) // 2].item()
         step = float(f"{step:.12g}") if isinstance(step, float) else step
-    width = f"{step / 1000:f}ms" if clock.is_calendar else step
-    if every is None:
-        shown = f"{step / 10**6:,.10g} s" if clock.is_calendar else step
+        even = widths.even_length(clock, np.unique(windows.network.time), step)
+        shown = even or widths.written(clock, step)
         progress.note(f"Snapshots last {shown}; --every gives another width.")
+    width = f"{step / 1000:f}ms" if clock.is_calendar else step
     early = net.time[min(4, (net.event_count - 1) // 2)].item()
     first = int(np.argmax(net.time >= early - LONGEST_GAP * step))
     origin = snapshots(part(slice(first, first + 1)), width).starts[0].item()
     # One time written with a point must not change how the others are shown.
     origin = int(origin) if isinstance(step, int) and origin % 1 == 0 else origin
-    return Slicer(origin, step, clock.duration(lateness), net.time[first].item())
+    slicer = Slicer(clock, origin, step, clock.duration(lateness), net.time[first].item())
+    if even:
+        slicer.use_length(even)
+    else:
+        # The first rows may all have one time, so it is for later ones to show a grid.
+        slicer.early = {}
+    return slicer

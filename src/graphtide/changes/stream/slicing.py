@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from graphtide.changes import cycles
+import numpy as np
+
+from graphtide.changes import cycles, widths
 from graphtide.changes.stream.layout import Event
 from graphtide.core import progress
-from graphtide.network.snapshots import grid_decimals
+from graphtide.network.clock import Clock, Duration, whole_months
+from graphtide.network.snapshots import grid_decimals, month_starts, months_of
 
 LONGEST_GAP = 4 * cycles.LONGEST
 """After so many empty snapshots the monitor remembers nothing, so more need not be pushed."""
 _WITNESSES = 5
 _ROWS_TO_GO_BACK = 100
 _ALL_NAMED = 20
+_TIMES_TO_SETTLE = 6
+"""Any six years hold a leap day, and no test can be made before a seventh time."""
 
 Links = dict[tuple[str, str], float]
 Closed = Iterator[tuple[int, Links]]
@@ -22,10 +28,15 @@ Closed = Iterator[tuple[int, Links]]
 class Slicer:
     """Snapshot ``i`` begins at ``origin + i * every``. Times are as stored."""
 
+    clock: Clock
     origin: float
     every: float
     lateness: float
     newest: float
+    months: int = 0
+    """The calendar months in a snapshot, if it follows those. Then ``every`` is only nominal."""
+    early: dict[float, Links] | None = None
+    """The links at each time, until the times show whether they lie on a coarse grid."""
     tick: float | None = None
     """The least step that time has taken."""
     closed: int = 0
@@ -41,6 +52,9 @@ class Slicer:
     )
 
     def start_of(self, index: int) -> float:
+        if self.months:
+            month = self._month(self.origin) + index * self.months
+            return int(month_starts(self.clock, np.array([month]))[0])
         start = self.origin + index * self.every
         if isinstance(start, int) or not index:
             return start
@@ -48,10 +62,18 @@ class Slicer:
         return round(start, grid_decimals(abs(start), self.every))
 
     def index_of(self, time: float) -> int:
+        if self.months:
+            return (self._month(time) - self._month(self.origin)) // self.months
         index = int(min(max((time - self.origin) // self.every, -(2**62)), 2**62))
         if isinstance(self.every, int) and isinstance(self.origin, int):
             return index
         return index + (time >= self.start_of(index + 1)) - (time < self.start_of(index))
+
+    def use_length(self, length: Duration) -> None:
+        """Before any snapshot has opened. Months are the calendar's."""
+        self.every, self.months = self.clock.duration(length), whole_months(length)
+        if self.months:
+            self.origin = self.start_of(0)
 
     def take(self, events: list[Event]) -> Closed:
         for event in events:
@@ -67,10 +89,9 @@ class Slicer:
                 self._drop_held()
             else:
                 yield from self._leap()
+        self._settle()
         last = self.index_of(self.newest)
-        missing = self.start_of(last + 1) - self.newest
-        usual_wait = 3 * self.every / max(len(self.open.get(last, ())), 1)
-        is_cut = missing > max(1.001 * (self.tick or self.every), usual_wait)
+        is_cut = self._is_cut(last)
         if is_cut and last in self.open:
             progress.note("The rows cover only part of the last snapshot, which is not tested.")
         yield from self._close_before(last + (not is_cut))
@@ -82,6 +103,39 @@ class Slicer:
         # Late rows may come in floods: after the first few, each doubling is named.
         if kind != "late" or count <= _ALL_NAMED or count.bit_count() == 1:
             progress.note(f"Left out line {line}: {cause} ({kind} rows so far: {count:,}).")
+
+    def _month(self, time: float) -> int:
+        return _month_of(self.clock, min(max(time, -(2**62)), 2**62))
+
+    def _is_cut(self, last: int) -> bool:
+        stop, tick = self.start_of(last + 1), self.tick or self.every
+        if self.months:
+            missing = self._month(stop) - self._month(self.newest)
+            return missing > max(round(self.months * tick / self.every), 1)
+        usual_wait = 3 * self.every / max(len(self.open.get(last, ())), 1)
+        return stop - self.newest > max(1.001 * tick, usual_wait)
+
+    def _can_settle(self, times: list[float]) -> bool:
+        if len(times) < 2:
+            return False
+        gap = np.diff(sorted(times)).min().item()
+        return len(times) >= _TIMES_TO_SETTLE or widths.suits_any_grid(self.clock, self.every, gap)
+
+    def _settle(self) -> None:
+        """Give each snapshot as many of the data's times, or each would pass for a change."""
+        if self.early is None:
+            return
+        early, self.early = self.early, None
+        stamps = np.array(sorted(early))
+        if length := widths.even_length(self.clock, stamps, self.every):
+            progress.note(widths.evened_note(length))
+            leapt_at = None if self.leapt_from is None else self.start_of(self.leapt_from)
+            self.use_length(length)
+            self.tick = np.diff(stamps).min().item()
+            self.leapt_from = None if leapt_at is None else self.index_of(leapt_at)
+        for time, links in early.items():
+            for pair, weight in links.items():
+                _add(self.open.setdefault(self.index_of(time), {}), pair, weight)
 
     def _place(self, event: Event) -> Closed:
         if event.time > self.newest + self.lateness + 2 * self.every:
@@ -98,13 +152,20 @@ class Slicer:
             self.doubts += 1
             if self.doubts >= _WITNESSES:
                 self._drop_held()
-        links, pair = self.open.setdefault(index, {}), (event.source, event.target)
-        links[pair] = min(links.get(pair, 0.0) + event.weight, 1e300)
-        if event.time > self.newest:
+        pair, moves_on = (event.source, event.target), event.time > self.newest
+        if moves_on:
             if index > self.index_of(self.newest):
                 self.leapt_from = None
             self.tick = min(self.tick or self.every, event.time - self.newest)
             self.newest = event.time
+        if self.early is None:
+            _add(self.open.setdefault(index, {}), pair, event.weight)
+        else:
+            is_new = event.time not in self.early
+            _add(self.early.setdefault(event.time, {}), pair, event.weight)
+            if moves_on := is_new and self._can_settle([*self.early]):
+                self._settle()
+        if moves_on:
             yield from self._close_before(self.index_of(self.newest - self.lateness))
 
     def _leap(self) -> Closed:
@@ -135,8 +196,17 @@ class Slicer:
         self.held, self.doubts = [], 0
 
     def _close_before(self, stop: int) -> Closed:
-        while self.closed < stop:
+        while self.early is None and self.closed < stop:
             if self.closed not in self.open:
                 self.closed = max(self.closed, min([stop, *self.open]) - LONGEST_GAP)
             self.closed += 1
             yield self.closed - 1, self.open.pop(self.closed - 1, {})
+
+
+def _add(links: Links, pair: tuple[str, str], weight: float) -> None:
+    links[pair] = min(links.get(pair, 0.0) + weight, 1e300)
+
+
+@lru_cache(maxsize=64)
+def _month_of(clock: Clock, time: float) -> int:
+    return int(months_of(clock, np.array([time]))[0])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from graphtide.changes import cycles
 from graphtide.changes.frames import Frame, frame_of
 from graphtide.changes.monitor import Alarm, Monitor
 from graphtide.changes.stream.layout import Layout
@@ -29,6 +30,8 @@ class Tracker:
 
     def records(self, closed: Closed, steps: bool, roll_call: bool) -> Iterator[Record]:
         for index, links in closed:
+            if not self.monitor.steps:
+                self.monitor.hints = cycles.calendar_periods(self.layout.clock, self.slicer.every)
             frame = self._frame(links, roll_call)
             alarm = self.monitor.push(frame)
             self.indices = [*self.indices, index][-len(self.monitor.frames) :]

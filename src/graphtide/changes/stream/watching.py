@@ -8,7 +8,6 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from graphtide.changes import cycles
 from graphtide.changes.monitor import RATE, Monitor
 from graphtide.changes.stream.checkpoints import Checkpoint
 from graphtide.changes.stream.feed import Feed
@@ -74,7 +73,6 @@ def watch(
         else:
             layout, slicer, first, block = settle(blocks, feed.name, every, lateness, reading)
             monitor.directed = layout.directed
-            monitor.hints = cycles.calendar_periods(layout.clock, slicer.every)
             tracker, outbox = Tracker(layout, slicer, monitor), Outbox()
             blocks = chain([(first, block)], blocks)
             if target is not None:

@@ -52,9 +52,10 @@ def find(
     changes: list[Change] = []
     too_short = len(busy) - len(np.unique(busy % period)) + 1 < FEWEST_SNAPSHOTS
     if too_short:
+        can_cut_finer = len(np.unique(windows.network.time)) > len(windows)
         notes.append(
             f"Too short to decide: it takes {FEWEST_SNAPSHOTS} snapshots with links, "
-            "and more with a cycle. Try a shorter --every."
+            f"and more with a cycle.{' Try a shorter --every.' * can_cut_finer}"
         )
     else:
         if len(busy) < _FEW_SNAPSHOTS:

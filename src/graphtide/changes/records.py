@@ -9,6 +9,8 @@ from graphtide.changes.evidence import Kind
 from graphtide.network import Clock, Moment
 from graphtide.results import Result
 from graphtide.results.text import counted, number, table
+from graphtide.temporal.lengths import spacing
+from graphtide.temporal.moments import moment_names
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -64,13 +66,17 @@ class Changes(Result):
         return tuple(ranked[:count])
 
     def summary(self) -> str:
-        span = f"{counted(len(self.times), 'snapshot')} from {self.times[0]} to {self.times[-1]}"
+        names, apart = moment_names(self.times, self.clock), spacing(self.clock, self.times)
+        none = "No test could be made" if self.too_short else "No change"
         lines = [
-            f"{counted(len(self.changes), 'change') if self.changes else 'No change'} in {span}."
+            f"{counted(len(self.changes), 'change') if self.changes else none} in "
+            f"{counted(len(self.times), 'snapshot')} from {names[self.times[0]]} to "
+            f"{names[self.times[-1]]}{f', {apart} apart' if apart else ''}."
         ]
         if self.changes:
             header = ("time", "kind", "most involved", "effect", "p")
-            lines.append(table([header, *map(cells, self.changes)], left=3))
+            rows = [(names[change.time], *cells(change)[1:]) for change in self.changes]
+            lines.append(table([header, *rows], left=3))
         return "\n".join([*lines, *self.notes])
 
     def to_frame(self) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from graphtide.cli.command import cluster_option, command
 from graphtide.cli.output import Outputs, given, output_options
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
+from graphtide.cli.travelling import read_contacts
 
 
 @command
@@ -36,5 +37,5 @@ def design(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> No
     """
     from graphtide import temporal
 
-    result = temporal.add_contacts(reading.read(edges), **given(**options))
+    result = temporal.add_contacts(read_contacts(reading, edges, options), **given(**options))
     outputs.deliver(result)

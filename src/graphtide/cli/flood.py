@@ -9,7 +9,7 @@ from graphtide.cli.command import cluster_option, command
 from graphtide.cli.output import Outputs, given, output_options, seed_option
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.cli.travelling import rule_options
+from graphtide.cli.travelling import read_contacts, rule_options
 
 
 @command
@@ -32,5 +32,5 @@ def flood(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> Non
     """
     from graphtide import temporal
 
-    result = temporal.flooding(reading.read(edges), **given(**options))
+    result = temporal.flooding(read_contacts(reading, edges, options), **given(**options))
     outputs.deliver(result)

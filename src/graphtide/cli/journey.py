@@ -8,7 +8,7 @@ from graphtide.cli.command import command
 from graphtide.cli.output import Outputs, given, output_options
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.cli.travelling import kind_option, rule_options
+from graphtide.cli.travelling import kind_option, read_contacts, rule_options
 
 
 @command
@@ -29,5 +29,7 @@ def journey(
     """
     from graphtide import temporal
 
-    result = temporal.journey(reading.read(edges), origin, goal, **given(**options))
+    result = temporal.journey(
+        read_contacts(reading, edges, options), origin, goal, **given(**options)
+    )
     outputs.deliver(result)

@@ -8,7 +8,7 @@ from graphtide.cli.command import command
 from graphtide.cli.output import Outputs, given, output_options
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.cli.travelling import rule_options
+from graphtide.cli.travelling import read_contacts, rule_options
 
 
 @command
@@ -25,5 +25,5 @@ def reach(edges: str, origin: str, outputs: Outputs, reading: Reading, **options
     """
     from graphtide import temporal
 
-    result = temporal.reach(reading.read(edges), origin, **given(**options))
+    result = temporal.reach(read_contacts(reading, edges, options), origin, **given(**options))
     outputs.deliver(result)

@@ -8,7 +8,7 @@ from graphtide.cli.command import cluster_option, command
 from graphtide.cli.output import Outputs, given, output_options, seed_option
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
-from graphtide.cli.travelling import kind_option, rule_options
+from graphtide.cli.travelling import kind_option, read_contacts, rule_options
 
 
 @command
@@ -32,5 +32,5 @@ def reachability(edges: str, outputs: Outputs, reading: Reading, **options: Any)
     """
     from graphtide import temporal
 
-    result = temporal.reachability(reading.read(edges), **given(**options))
+    result = temporal.reachability(read_contacts(reading, edges, options), **given(**options))
     outputs.deliver(result)

@@ -9,6 +9,7 @@ from graphtide.cli.command import cluster_option, command
 from graphtide.cli.output import Outputs, given, output_options, seed_option
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
+from graphtide.cli.travelling import read_contacts
 
 
 @command
@@ -43,5 +44,5 @@ def route(edges: str, outputs: Outputs, reading: Reading, **options: Any) -> Non
         options["messages"] = pairs
     from graphtide import temporal
 
-    result = temporal.routing(reading.read(edges), **given(**options))
+    result = temporal.routing(read_contacts(reading, edges, options), **given(**options))
     outputs.deliver(result)

@@ -90,7 +90,10 @@ class Clock:
         if parsed.tzinfo is not None:
             parsed = parsed.astimezone(UTC).replace(tzinfo=None)
         ticks = (parsed - _EPOCH) // _TICK
-        return ticks * self.unix_per_second / 1e6 if self.unix_per_second else ticks
+        if not self.unix_per_second:
+            return ticks
+        stored = Fraction(ticks * self.unix_per_second, 10**6)
+        return int(stored) if stored.denominator == 1 else float(stored)
 
     def duration(self, length: Duration) -> int | float:
         """The stored size of a length of time, which is never negative.

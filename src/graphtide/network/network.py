@@ -176,11 +176,8 @@ class Network:
         """A node's index. Labels are text, so ``7`` finds ``"7"`` and never ``"007"``."""
         index = self.labels.index_of(str(label))
         if index is None:
-            examples = ", ".join(map(repr, self.labels.head(3)))
-            raise InputError(
-                f"no node is named {str(label)!r}",
-                mend=f"Give a label such as {examples}." if examples else "",
-            )
+            mend = showing.label_hint(self.labels, str(label))
+            raise InputError(f"no node is named {str(label)!r}", mend=mend)
         return index
 
     def links(self) -> Links:

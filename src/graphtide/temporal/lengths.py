@@ -1,9 +1,11 @@
 """Lengths of time, for people."""
 
 import math
+from collections.abc import Sequence
 from datetime import timedelta
+from itertools import pairwise
 
-from graphtide.network import Clock
+from graphtide.network import Clock, Moment
 from graphtide.results.text import number
 
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
@@ -33,6 +35,16 @@ def elapsed_axis(clock: Clock, longest: float, title: str) -> tuple[str, float]:
 
 def in_full(clock: Clock, length: float) -> str:
     """To the second and beyond on dates, where ``spoken`` rounds."""
-    if clock.is_calendar and math.isfinite(length):
-        return str(timedelta(seconds=length))
+    per_second = 1 if clock.is_calendar else clock.unix_per_second
+    if per_second and math.isfinite(length):
+        return str(timedelta(seconds=length / per_second))
     return number(length, 4)
+
+
+def spacing(clock: Clock, times: Sequence[Moment]) -> str | None:
+    """The distance between snapshots that start at these times, if it is always the same."""
+    starts = [clock.parse(time) for time in times]
+    gaps = [later - earlier for earlier, later in pairwise(starts)]
+    if not gaps or not math.isclose(min(gaps), max(gaps), rel_tol=1e-6):
+        return None
+    return spoken(clock, gaps[0] / (10**6 if clock.is_calendar else 1))

@@ -23,4 +23,10 @@ def moment_names(times: Sequence[Moment], clock: Clock) -> dict[Moment, str]:
         if all("T" not in date or date.endswith(idle) for date in dates):
             dates = [date.removesuffix(idle) for date in dates]
             break
-    return {time: date.replace("T", " ") for time, date in zip(times, dates, strict=True)}
+    # Times that came with a zone are shown in UTC, and must not pass for local ones.
+    dates = [date.replace("T", " ") + "Z" * (clock.zoned and "T" in date) for date in dates]
+    return dict(zip(times, dates, strict=True))
+
+
+def moment_name(time: Moment, clock: Clock) -> str:
+    return moment_names([time], clock)[time]

@@ -78,15 +78,18 @@ class Regrouping(Result):
             sizes = f"{side.nodes:,}", f"{len(side.communities):,}"
             sides.append((*span, *sizes, f"{side.modularity:.3f}"))
         named = [move for move in self.nodes if move.rank]
-        lines = [f"Of {counted(len(self.nodes), 'node')}, {_tally(list(self.nodes))}."]
+        lines = [
+            f"The communities around {names[self.time]}.",
+            f"Of {counted(len(self.nodes), 'node')}, {_tally(list(self.nodes))}.",
+        ]
         if named:
             lines.append(f"Of the {len(named):,} that the change names, {_tally(named)}.")
         if self.communities.structure != "clear":
             lines.append(f"{self.communities.verdict()} Take these moves as noise.")
-        elif events := [event.describe() for event in self.communities.events]:
-            lines.append(f"{'; '.join(_first(events))}.")
-        parts = [f"The communities around {names[self.time]}.", table(sides, left=3)]
-        parts.append("\n".join(lines))
+        parts = ["\n".join(lines), table(sides, left=3)]
+        events = [event.describe() for event in self.communities.events]
+        if events and self.communities.structure == "clear":
+            parts.append(f"{'; '.join(_first(events))}.")
         if shown := self.shown():
             heads = ("Named node" if named else "Node", "Fate", "Before", "After")
             parts.append(table([(*heads, "Tie to old community"), *map(_cells, shown)], left=4))

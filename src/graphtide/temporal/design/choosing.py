@@ -8,7 +8,7 @@ from datetime import date
 
 import numpy as np
 
-from graphtide.core.arrays import Ints, Times
+from graphtide.core.arrays import Bools, Ints, Times
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.network import Moment, Network
 from graphtide.network.clock import Duration
@@ -94,6 +94,24 @@ def _pairs(net: Network, linked_only: bool) -> Ints:
     return np.ascontiguousarray(order[pairs])
 
 
+def _presence(net: Network, pairs: Ints, times: Times, ticks: list[int]) -> dict[int, Bools]:
+    """Who exists at each tick, for those at which some pair can meet."""
+    if net.spells is None:
+        return dict.fromkeys(ticks, np.ones(net.node_count, np.bool_))
+    marks = (net.at(net.clock.show(time)).present() for time in times)
+    found = {
+        tick: present
+        for tick, present in zip(ticks, marks, strict=True)
+        if present[pairs].all(axis=1).any()
+    }
+    if not found:
+        raise InputError(
+            "no two nodes that may meet exist at the times for extra contacts",
+            mend="Name other times with --at.",
+        )
+    return found
+
+
 def _step_work(search: Search) -> int:
     nodes, events = search.line.net.node_count, len(search.line.first)
     table = nodes * (events // 16 if search.line.is_scannable else 10 * events + _CALL_WORK)
@@ -119,9 +137,9 @@ def add_contacts(
     they leave unreached. Then comes the largest eccentricity or their standard deviation, over
     the pairs that are reached, and then the sums of eccentricity and of distance.
 
-    A contact joins any two nodes or, if ``linked_only``, two that meet at some time. It comes at
-    one of ``times``: by default, up to 12 spread over the event times that can matter. Every set
-    is compared where that is quick, or if ``exact``. Otherwise the search is greedy with
+    A contact joins any two nodes that exist or, if ``linked_only``, two that meet at some time. It
+    comes at one of ``times``: by default, up to 12 spread over the event times that can matter.
+    Every set is compared where that is quick, or if ``exact``. Otherwise the search is greedy with
     exchanges, and can miss contacts that help only together.
     """
     check_links(net)
@@ -138,8 +156,9 @@ def add_contacts(
     line = timeline(net, **rules)
     allowed = _default_times(line) if times is None else _given_times(line, times)
     line = timeline(_marked(net, allowed), **rules)
-    ticks = line.scale.ticks(allowed).tolist()
-    search = Search(line, _pairs(net, linked_only), ticks, objective == "balance", executor)
+    pairs = _pairs(net, linked_only)
+    present = _presence(net, pairs, allowed, line.scale.ticks(allowed).tolist())
+    search = Search(line, pairs, present, objective == "balance", executor)
     step, every_set = _step_work(search), search.exhaustive_steps(budget)
     if exact is None:
         exact = every_set * step <= _CHEAP_WORK
@@ -159,7 +178,7 @@ def add_contacts(
         ),
         before=_crossing(line),
         after=_crossing(with_extras(line, extras)),
-        times=tuple(line.moments(ticks)),
+        times=tuple(line.moments(search.ticks)),
         is_optimal=exact,
         clock=net.clock,
         provenance=Provenance({**line.settings, "linked_only": linked_only}),

@@ -10,6 +10,7 @@ from graphtide.network import Clock, Moment
 from graphtide.results import Result
 from graphtide.results.text import counted, table
 from graphtide.temporal.lengths import elapsed_axis, spoken
+from graphtide.temporal.moments import moment_names
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -64,10 +65,11 @@ class ContactPlan(Result):
         ]:
             rows.append([title, *(spoken(self.clock, getattr(state, key)) for state in states)])
         arrow = "to" if self.provenance.settings.get("directed") else "with"
+        names = moment_names([each.time for each in self.contacts], self.clock)
         lines = [
             f"{counted(len(self.contacts), 'extra contact')} of a budget of {self.budget}, "
             f"chosen for {self.objective} among {counted(len(self.times), 'time')}",
-            *(f"  {each.source} {arrow} {each.target} at {each.time}" for each in self.contacts),
+            *(f"  {c.source} {arrow} {c.target} at {names[c.time]}" for c in self.contacts),
             table(rows),
             "No allowed set is better."
             if self.is_optimal

@@ -58,13 +58,22 @@ def _from(line: Timeline, start: int) -> Timeline:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Any of ``pairs`` may meet at any of ``ticks``. Of equals, the first listed wins."""
+    """Any of ``pairs`` may meet while both are present. Of equals, the first listed wins."""
 
     line: Timeline
     pairs: Ints
-    ticks: list[int]
+    present: dict[int, Bools]
+    """For each tick at which a contact may come, the nodes that exist."""
     balance: bool
     executor: Executor | None
+
+    @property
+    def ticks(self) -> list[int]:
+        return list(self.present)
+
+    def _pairs_at(self, tick: int) -> Ints:
+        present = self.present[tick]
+        return self.pairs if present.all() else self.pairs[present[self.pairs].all(axis=1)]
 
     def _lengths(self, arrivals: Ints) -> Floats:
         line = self.line
@@ -84,8 +93,9 @@ class Search:
         ready = np.ascontiguousarray(tick + line.latency - line.step >= arrivals.T)
         np.fill_diagonal(ready, True)
         rows = joined_rows(self._lengths(arrivals), self._lengths(onward))
-        score, pair = self._best(rows, ready, self.pairs)
-        return score, Extra(tick, *self.pairs[pair].tolist())
+        pairs = self._pairs_at(tick)
+        score, pair = self._best(rows, ready, pairs)
+        return score, Extra(tick, *pairs[pair].tolist())
 
     def score(self, extras: Sequence[Extra]) -> Score:
         distance = self._lengths(all_earliest_arrivals(with_extras(self.line, extras)))
@@ -116,7 +126,9 @@ class Search:
         return sum(math.comb(len(self.pairs) * len(self.ticks), size) for size in range(budget))
 
     def exhaustive(self, budget: int) -> list[Extra]:
-        candidates = [Extra(tick, *pair) for tick in self.ticks for pair in self.pairs.tolist()]
+        candidates = [
+            Extra(tick, *pair) for tick in self.ticks for pair in self._pairs_at(tick).tolist()
+        ]
         score, extra = self.best_addition([])
         best = min((self.score([]), []), (score, [extra]), key=_score_of)
         sets = (each for size in range(1, budget) for each in combinations(candidates, size))

@@ -10,12 +10,14 @@ from graphtide.network import Clock, Moment
 from graphtide.results import Result
 from graphtide.results.text import counted, number, table
 from graphtide.temporal.dynamics.durations import Burstiness, Lifetimes
+from graphtide.temporal.lengths import spacing
 from graphtide.temporal.moments import moment_column
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
 
 _CLEAR_R2 = 0.8
+_CLEAR_RANGE = 1.2
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,10 @@ class Structure(Result):
 
     def sentences(self) -> list[str]:
         """Densification and diameter, in words."""
-        found = []
-        if self.densification_r2 < _CLEAR_R2:
+        found, sizes = [], [p.nodes for p in self.periods if p.links]
+        if max(sizes, default=0) < _CLEAR_RANGE * min(sizes, default=0):
+            found.append("The count of nodes varies too little to show how links scale with it.")
+        elif self.densification_r2 < _CLEAR_R2:
             found.append("The count of links follows no clear power of the count of nodes.")
         elif not math.isnan(self.densification):
             found.append(
@@ -101,7 +105,10 @@ class Structure(Result):
 
     def summary(self) -> str:
         figures = table([(self.scope(), "Nodes", "Links"), *self.figures()])
-        return "\n".join([figures, *self.sentences()])
+        lines = [figures, *self.sentences()]
+        if apart := spacing(self.clock, [period.time for period in self.periods]):
+            lines.append(f"Snapshots are {apart} apart. Rates depend on that, and --every sets it.")
+        return "\n".join(lines)
 
     def to_frame(self) -> pl.DataFrame:
         """A row a snapshot."""

@@ -12,7 +12,7 @@ from graphtide.temporal.journeys.best import Kind, best_hops, check_kind
 from graphtide.temporal.journeys.timeline import Rules, timeline
 from graphtide.temporal.journeys.wording import rules_line
 from graphtide.temporal.lengths import in_full
-from graphtide.temporal.moments import moment_column
+from graphtide.temporal.moments import moment_column, moment_names
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -49,12 +49,14 @@ class Journey(Result):
 
     def summary(self) -> str:
         if self.duration is None:
-            return f"{self.title}.\n{rules_line(self.provenance)}"
-        rows = [(hop.source, hop.target, str(hop.departure), str(hop.arrival)) for hop in self.hops]
+            return f"{self.title}.\n{rules_line(self.provenance, self.clock)}"
+        times = [time for hop in self.hops for time in (hop.departure, hop.arrival)]
+        names = moment_names(times, self.clock)
+        rows = [(h.source, h.target, names[h.departure], names[h.arrival]) for h in self.hops]
         return (
-            f"{self.title} has {text.counted(len(rows), 'hop')}, arrives at {self.arrival} "
+            f"{self.title} has {text.counted(len(rows), 'hop')}, arrives at {rows[-1][-1]} "
             f"and lasts {in_full(self.clock, self.duration)}.\n"
-            f"{rules_line(self.provenance)}\n\n"
+            f"{rules_line(self.provenance, self.clock)}\n\n"
             + text.table([("From", "To", "Leaves", "Arrives"), *rows], left=2)
         )
 

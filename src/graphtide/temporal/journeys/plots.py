@@ -12,6 +12,7 @@ from graphtide.temporal.journeys.itinerary import Journey
 from graphtide.temporal.journeys.reaching import Reach
 from graphtide.temporal.journeys.summaries import Reachability
 from graphtide.temporal.journeys.wording import rules_line
+from graphtide.temporal.lengths import elapsed_axis
 
 _MOST_POINTS = 500
 
@@ -22,7 +23,9 @@ def reach_curve(result: Reach) -> charts.Chart:
     places, x = _time_axis([times[count] for count in counts], result.clock)
     data = charts.rows({"place": p, "nodes": n} for p, n in zip(places, counts, strict=True))
     y = alt.Y("nodes:Q", title="Other nodes reached").scale(domain=[0, max(1, result.nodes - 1)])
-    title = charts.heading(f"Reach from {result.source}", rules_line(result.provenance), 90)
+    title = charts.heading(
+        f"Reach from {result.source}", rules_line(result.provenance, result.clock), 90
+    )
     return charts.styled(
         alt.Chart(data, title=title, width=480, height=240)
         .mark_line(interpolate="step-after", color=charts.MODELLED)
@@ -37,7 +40,7 @@ def timetable(result: Journey) -> charts.Chart:
     data = charts.rows(
         {"place": place, "node": nodes[turn], "turn": turn} for turn, place in enumerate(places)
     )
-    title = charts.heading(result.title, rules_line(result.provenance), 90)
+    title = charts.heading(result.title, rules_line(result.provenance, result.clock), 90)
     height = min(800, max(80, 28 * len(set(nodes))))
     return charts.styled(
         alt.Chart(data, title=title, width=480, height=height)
@@ -51,20 +54,20 @@ def timetable(result: Journey) -> charts.Chart:
 
 
 def overview(result: Reachability) -> charts.Chart:
-    unit = "Hops" if result.criterion == "shortest" else "Time"
-    if unit == "Time" and result.clock.is_calendar:
-        unit = "Seconds"
+    unit, size = "Hops", 1.0
+    if result.criterion != "shortest":
+        unit, size = elapsed_axis(result.clock, result.diameter, "Time")
     panels = [
         _spread(result, "reach", "Nodes", "How many other nodes a source reaches."),
-        _spread(result, "eccentricity", unit, "The distance to the farthest node reached."),
+        _spread(result, "eccentricity", unit, "The distance to the farthest node reached.", size),
         _spread(result, "closeness", "Closeness", "A source's mean nearness to the other nodes."),
         _leaders(result),
     ]
     return charts.grid(panels)
 
 
-def _spread(result: Reachability, key: str, unit: str, explanation: str) -> Any:
-    values = np.sort(result.by_node[key])
+def _spread(result: Reachability, key: str, unit: str, explanation: str, size: float = 1) -> Any:
+    values = np.sort(result.by_node[key]) / size
     values = values[~np.isnan(values)]
     data = charts.rows(
         {"value": float(values[rank]), "share": (rank + 1) / len(values)}

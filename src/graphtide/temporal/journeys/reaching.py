@@ -1,7 +1,6 @@
 """Whom one node can reach, and how soon."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
@@ -13,7 +12,7 @@ from graphtide.temporal.journeys.arrivals import earliest_arrivals
 from graphtide.temporal.journeys.ticks import NEVER
 from graphtide.temporal.journeys.timeline import Rules, timeline
 from graphtide.temporal.journeys.wording import SHOWN_ROWS, rules_line
-from graphtide.temporal.moments import moment_column
+from graphtide.temporal.moments import moment_column, moment_names
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -35,12 +34,15 @@ class Reach(Result):
     def summary(self) -> str:
         others = text.counted(self.nodes - 1, "other node")
         lines = [f"{self.source} reaches {len(self.arrivals):,} of {others}."]
-        lines.append(rules_line(self.provenance))
-        if self.arrivals:
-            rows = [(node, str(time)) for node, time in islice(self.arrivals.items(), SHOWN_ROWS)]
+        lines.append(rules_line(self.provenance, self.clock))
+        arrivals = list(self.arrivals.items())
+        shown = arrivals[:SHOWN_ROWS]
+        names = moment_names([time for _, time in shown + arrivals[-1:]], self.clock)
+        if shown:
+            rows = [(node, names[time]) for node, time in shown]
             lines += ["", text.table([("Node", "Arrival"), *rows])]
         if (more := len(self.arrivals) - SHOWN_ROWS) > 0:
-            lines.append(f"and {more:,} more, the last at {next(reversed(self.arrivals.values()))}")
+            lines.append(f"and {more:,} more, the last at {names[arrivals[-1][1]]}")
         return "\n".join(lines)
 
     def to_frame(self) -> pl.DataFrame:

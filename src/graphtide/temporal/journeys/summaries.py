@@ -9,7 +9,7 @@ from graphtide.network import Clock
 from graphtide.results import Result, text
 from graphtide.temporal.journeys.best import Kind
 from graphtide.temporal.journeys.wording import SHOWN_ROWS, rules_line
-from graphtide.temporal.lengths import in_full
+from graphtide.temporal.lengths import spoken
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -47,10 +47,10 @@ class Reachability(Result):
         return ranked.head(SHOWN_ROWS)
 
     def summary(self) -> str:
-        def figure(key: str, value: float) -> str:
+        def figure(key: str, value: float | None) -> str:
             is_length = key in ("mean_distance", "diameter", "eccentricity")
-            if is_length and self.criterion != "shortest":
-                return in_full(self.clock, value)
+            if is_length and value is not None and self.criterion != "shortest":
+                return spoken(self.clock, value)
             return text.number(value)
 
         def row(key: str, note: str) -> tuple[str, ...]:
@@ -58,7 +58,7 @@ class Reachability(Result):
             return key.replace("_", " ").capitalize(), figure(key, getattr(self, key)) + error, note
 
         drawn = f"{self.sources:,} sampled from" if self.std_errors else "all"
-        unit = f"1 / (1 + distance / {text.number(self.unit)}{' s' * self.clock.is_calendar})"
+        unit = f"1 / (1 + distance / {spoken(self.clock, self.unit)})"
         totals = [
             row("reachability", "share of ordered pairs with a journey"),
             row("mean_distance", "over those pairs"),
@@ -73,7 +73,7 @@ class Reachability(Result):
         header = [key.replace("_", " ").capitalize() for key in leaders.columns]
         return (
             f"{self.criterion.capitalize()} journeys from {drawn} {len(self.nodes):,} nodes.\n"
-            f"{rules_line(self.provenance)}\n\n"
+            f"{rules_line(self.provenance, self.clock)}\n\n"
             f"{text.table(totals, left=3)}\n\n{text.table([header, *rows])}"
         )
 

@@ -1,13 +1,17 @@
 """What the results on journeys share in their text."""
 
+from typing import cast
+
+from graphtide.network import Clock, Moment
 from graphtide.results import Provenance, text
+from graphtide.temporal.moments import moment_name
 
 SHOWN_ROWS = 10
 
 
-def rules_line(provenance: Provenance) -> str:
+def rules_line(provenance: Provenance, clock: Clock) -> str:
     settings = provenance.settings
-    rules = [f"Hops leave from {settings['start']} on"]
+    rules = [f"Hops leave from {moment_name(cast(Moment, settings['start']), clock)} on"]
     if settings["latency"] != "0":
         rules.append(f"take {settings['latency']} each")
     else:

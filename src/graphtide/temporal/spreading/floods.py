@@ -19,6 +19,7 @@ from graphtide.results.text import counted, percent
 from graphtide.temporal.checks import check_count, check_links, node_indices
 from graphtide.temporal.journeys import NEVER, Rules, Timeline, all_earliest_arrivals, timeline
 from graphtide.temporal.lengths import spoken
+from graphtide.temporal.moments import moment_name
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -69,7 +70,8 @@ class Flooding(Result):
         informed = float(np.mean([flood.informed for flood in self.floods])) / self.nodes
         lines = [
             f"Flooding time: {spoken(self.clock, self.flooding_time)} "
-            f"(to inform {goal} {self.nodes:,} nodes, starting at {self.start})",
+            f"(to inform {goal} {self.nodes:,} nodes, "
+            f"starting at {moment_name(self.start, self.clock)})",
             f"{len(done):,} of {counted(len(self.floods), 'source')} got there. "
             f"On average a flood informs {percent(informed)} of the nodes.",
         ]

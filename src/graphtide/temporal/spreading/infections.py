@@ -22,6 +22,7 @@ from graphtide.results.result import Setting
 from graphtide.results.text import counted, number, percent
 from graphtide.temporal.checks import check_count, check_links, node_indices
 from graphtide.temporal.lengths import spoken
+from graphtide.temporal.moments import moment_name
 from graphtide.temporal.spreading.contagion import Disease, Exposures, exposures, outbreak
 
 if TYPE_CHECKING:
@@ -69,18 +70,28 @@ class Spread(Result):
     def summary(self) -> str:
         low, high = np.quantile(self.sizes, [0.05, 0.95], method="inverted_cdf")
         large = float(np.mean(np.array(self.sizes) > _LARGE_SHARE * self.nodes))
+        start = moment_name(self.start, self.clock)
         lines = [
-            f"{self.model} spreading from {self.start}, in {counted(len(self.sizes), 'run')}",
+            f"{self.model} spreading from {start}, in {counted(len(self.sizes), 'run')}",
             f"Infected: {number(self.mean_size)} ± {number(self.std_error, 2)} of {self.nodes:,} "
             f"nodes on average, and {low:,.0f} to {high:,.0f} in 90% of the runs",
             f"More than a tenth of the nodes are infected in {percent(large)} of the runs.",
         ]
         if self.model == "SIR":
             peak = max(self.course, key=lambda stage: stage.infectious)
-            lines.append(
-                f"The mean count of infectious nodes peaks at {number(peak.infectious)}, "
-                f"after {spoken(self.clock, peak.elapsed)}."
-            )
+            height = f"{number(peak.infectious)}, after {spoken(self.clock, peak.elapsed)}"
+            if peak is self.course[-1] and peak.elapsed:
+                lines.append(
+                    f"The mean count of infectious nodes is still rising at the end, at {height}. "
+                    "So these are not the outbreaks' final sizes."
+                )
+            else:
+                lines.append(f"The mean count of infectious nodes peaks at {height}.")
+        settings = self.provenance.settings
+        if settings["sources"] is None:
+            lines.append("Each run begins at one random node; --from names one.")
+        if settings["probability"] == 1 and settings["transmission_time"] is None:
+            lines.append("Every contact infects; --probability gives a lower chance.")
         return "\n".join(lines)
 
     def to_frame(self) -> pl.DataFrame:

@@ -111,7 +111,7 @@ def outbreaks(result: Spread) -> charts.Chart:
     )
     headings = (
         charts.heading(f"{result.model} spreading", "The mean, and the middle 90% of the runs."),
-        charts.heading("Outbreak sizes", "With two humps, the mean describes neither."),
+        charts.heading("Outbreak sizes", "The nodes that each run infects."),
     )
     panels = zip((course, sizes), headings, strict=True)
     return charts.grid([panel.properties(**_SIZE, title=heading) for panel, heading in panels])

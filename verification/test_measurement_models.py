@@ -16,6 +16,7 @@ def test_planted_links_are_found(model, count, missing):
     ("model", "count", "missing", "faint"),
     [
         ("linear", 80, 0.1, False),
+        ("linear", 400, 0, False),
         ("diffusion", 100, 0, False),
         ("diffusion", 100, 0, True),
         ("diffusion", 400, 0, False),

@@ -14,7 +14,7 @@ def evidence(seed, pairs=5000):
 
 def test_the_posterior_agrees_with_quadrature():
     _, seen, error = evidence(0, 300)
-    ladder = Ladder(error**-2, seen / error**2)
+    ladder = Ladder(error**-2, seen / error**2, signed=False)
     found = ladder.prior(Law(special.logit(0.1), 0.5, np.log(0.6))).given(
         error**-2, seen / error**2
     )
@@ -27,10 +27,12 @@ def test_the_posterior_agrees_with_quadrature():
     assert found.mean[exact > 0.5] == pytest.approx(mean[exact > 0.5], rel=0.06)
 
 
+@pytest.mark.parametrize("negative", [0, 0.2, 0.5])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_law_is_recovered_and_its_probabilities_hold(seed):
+def test_the_law_is_recovered_and_its_probabilities_hold(seed, negative):
     weights, seen, error = evidence(seed)
-    ladder, law = Ladder(error**-2, seen / error**2), None
+    seen[: int(negative * len(seen))] *= -1
+    ladder, law = Ladder(error**-2, seen / error**2, signed=negative > 0), None
     for _ in range(10):
         law = ladder.learned(law)
     assert special.expit(law.odds) == pytest.approx(0.1, abs=0.015)

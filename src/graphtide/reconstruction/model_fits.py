@@ -73,11 +73,13 @@ def fit_nodes(
                 precision[at], shift[at] = fit.precision, fit.shift
                 noises[node], own_weights[node] = fit.noise, own_weight
         before, evidence = law, np.array([precision, shift]) * settled
-        if model != "linear" and evidence.any():
+        if evidence.any():
             if model == "diffusion":
                 other_ends = evidence.transpose(0, 2, 1)
             elif law is None:
-                unit = _traffic_units(scale, noises, settled)
+                sizes = noises if model == "linear" else _flow_sizes(noises, settled)
+                # Nodes need not share a size or a unit, so a link is measured by what it moves.
+                unit = np.outer(1 / np.where(scale > 0, scale, 1), sizes)
             (chance, mean, variance), prior, law = _pooled(evidence + other_ends, unit, model, law)
         moving = law and (not before or np.abs(np.subtract(law, before)[:2]).max() > _SETTLED_LAW)
         if not moving and (not gaps or turn + 1 >= _ROUNDS_WITH_GAPS):
@@ -124,14 +126,10 @@ def _fit_node(
     return sources, fit.per(unit), own_weight
 
 
-def _traffic_units(scale: Floats, noises: Floats, settled: Bools) -> Floats:
-    """Nodes need not share a size or a unit, so a link is measured by the flow that it moves.
-
-    Flows count as alike, but for as much of their noises' ratio as chance would not explain.
-    """
+def _flow_sizes(noises: Floats, settled: Bools) -> Floats:
+    """Flows count as alike, but for as much of their noises' ratio as chance would not explain."""
     apart = np.where(settled, np.log(noises / np.median(noises[settled])), 0)
-    sizes = np.exp(apart - apart.clip(-_ALIKE, _ALIKE))
-    return np.outer(1 / np.where(scale > 0, scale, 1), sizes)
+    return np.exp(apart - apart.clip(-_ALIKE, _ALIKE))
 
 
 def _pooled(
@@ -142,12 +140,13 @@ def _pooled(
     at = np.nonzero(np.triu(pairs) if model == "diffusion" else pairs)
     each = unit[at]
     precision, shift = evidence[0][at] * each**2, evidence[1][at] * each
-    ladder = Ladder(precision, shift)
+    ladder = Ladder(precision, shift, signed=model == "linear")
     law = ladder.learned(before)
     prior, links = ladder.prior(law), np.zeros((3, *pairs.shape))
     chance, mean, variance = prior.given(precision, shift)
-    # The normals have tails below zero, which a flow that falls with a state would reach.
-    chance *= special.ndtr(mean / np.sqrt(variance))
+    if model != "linear":
+        # The normals have tails below zero, which a flow that falls with a state would reach.
+        chance *= special.ndtr(mean / np.sqrt(variance))
     links[:, at[0], at[1]] = chance, mean * each, variance * each**2
     if model == "diffusion":
         links += links.transpose(0, 2, 1)

@@ -31,9 +31,9 @@ def infer_model(
     """A spike-and-slab regression for each node of the ``equations``.
 
     A missing state is replaced by its mean given the rest of its row, and the row counts for less
-    by the variance that this adds: regression calibration (Carroll et al. 2006). Where weights are
-    positive, the evidence is then weighed under one prior that is learned from all the nodes.
-    Under diffusion it comes from both ends of a link.
+    by the variance that this adds: regression calibration (Carroll et al. 2006). The evidence is
+    then weighed under one prior that is learned from all the nodes. Under diffusion it comes from
+    both ends of a link.
     """
     if (size := len(readings.nodes)) > MAX_NODES:
         raise UnsuitableError(

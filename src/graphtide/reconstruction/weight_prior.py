@@ -1,4 +1,4 @@
-"""One prior for all the links of a network whose weights are positive, learned from the evidence.
+"""One prior for all the links of a network, learned from the evidence.
 
 A slab that peaks at zero finds a faint link plausible wherever noise leans that way. How common
 faint links are is a fact about the network, so here the clear links say how far down weights go.
@@ -13,7 +13,7 @@ from graphtide.core.arrays import Floats
 from graphtide.numerics.spike_slab import Mixture
 
 _CLEAR = 4.0
-"""Standard errors above zero."""
+"""Standard errors from zero."""
 _FINEST_STEP = 0.25
 _MOST_RUNGS = 40
 _USUAL_SPREAD, _SPREAD_DOUBT = 0.7, 0.7
@@ -35,22 +35,27 @@ class Law(NamedTuple):
 class Ladder:
     """Each weight's likelihood exp(shift·w - precision·w²/2), under a ladder of normal slabs.
 
-    Any law is then a mass on each rung, and the posterior under it is exact.
+    Any law is then a mass on each rung, and the posterior under it is exact. If weights are
+    ``signed`` the law is of their size, and each rung has a mirror image below zero.
     """
 
-    def __init__(self, precision: Floats, shift: Floats) -> None:
+    def __init__(self, precision: Floats, shift: Floats, *, signed: bool) -> None:
         error = precision**-0.5
+        clear = (shift / precision)[(np.abs(shift) if signed else shift) * error > _CLEAR]
+        positive = (np.count_nonzero(clear > 0) + 1) / (len(clear) + 2)
+        self._sides = np.array([positive, 1 - positive] if signed else [1.0])
         # A usual weight that the noise could pass for would make every pair a faint link.
         self._least = np.log(2 * np.median(error))
-        self._clear = np.append(np.log((shift / precision)[shift * error > _CLEAR]), self._least)
+        self._clear = np.append(np.log(np.abs(clear)), self._least)
         low, high = self._clear.min() - np.log(4), self._clear.max() + np.log(2)
         count = min(int((high - low) / _FINEST_STEP) + 2, _MOST_RUNGS)
         self._logs, step = np.linspace(low, high, count, retstep=True)
-        means = np.exp(self._logs)[:, None]
-        self._rungs = Mixture(np.zeros((count, 1)), means, (0.6 * step * means) ** 2)
+        means = np.outer([1.0, -1.0][: len(self._sides)], np.exp(self._logs)).reshape(-1, 1)
+        self._rungs = Mixture(np.zeros_like(means), means, (0.6 * step * means) ** 2)
         table = np.zeros((count + 1, len(shift)))  # The last row is for no link.
-        for row, *rung in zip(table[:-1], *self._rungs, strict=True):
-            row[:] = Mixture(*rung).after(precision, shift).odds
+        for at, row in enumerate(table[:-1]):
+            sides = Mixture(*(part[at::count] for part in self._rungs)).after(precision, shift)
+            row[:] = np.logaddexp.reduce(sides.odds + np.log(self._sides)[:, None])
         table -= table.max(axis=0)
         self._likelihood = np.exp(np.maximum(table, -200, out=table), out=table)
 
@@ -72,7 +77,8 @@ class Ladder:
 
     def prior(self, law: Law) -> Mixture:
         mass = self._masses(law)
-        return self._rungs._replace(odds=np.log(mass[:-1, None] / mass[-1]))
+        odds = np.outer(self._sides, mass[:-1] / mass[-1]).reshape(-1, 1)
+        return self._rungs._replace(odds=np.log(odds))
 
     def _masses(self, law: Law) -> Floats:
         """On each rung, and last on no link."""

@@ -111,3 +111,28 @@ def test_models_past_a_limit_are_refused():
         analyse(circuit.formula(circuit.any_of(failures(circuit, 10_001))))
     with pytest.raises(InputError, match="cannot list"):
         analyse(circuit.formula(0), top=-1)
+
+
+def test_importance_keeps_its_digits_when_the_top_event_is_all_but_certain():
+    circuit = Circuit()
+    result = analyse(circuit.formula(circuit.any_of(failures(circuit, 600))))
+    assert [row.birnbaum for row in result.importance] == pytest.approx(
+        [0.9**599] * 600, rel=1e-9, abs=0
+    )
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.3])
+def test_no_importance_in_a_long_chain_is_rounding_error(chance):
+    circuit = Circuit()
+    gate, *rest = failures(circuit, 400, chance)
+    top, exact = chance, {"p0": 1.0}
+    for at, part in enumerate(rest, 1):
+        is_or = at % 2
+        gate = (circuit.any_of if is_or else circuit.all_of)([gate, part])
+        exact = {name: b * (1 - chance if is_or else chance) for name, b in exact.items()}
+        exact[f"p{at}"] = 1 - top if is_or else top
+        top = top + chance - top * chance if is_or else top * chance
+    for row in analyse(circuit.formula(gate), top=0).importance:
+        truth = exact[row.condition.variable]
+        is_too_small = row.birnbaum == 0 and truth < 1e-12
+        assert is_too_small or row.birnbaum == pytest.approx(truth, rel=0.01, abs=0)

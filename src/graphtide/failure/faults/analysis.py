@@ -1,6 +1,7 @@
 """Which combinations of faults cause a top event, how likely it is, and what matters most."""
 
 import math
+import sys
 from collections.abc import Sequence
 from itertools import islice
 
@@ -91,8 +92,14 @@ def _importance(
     if not any(others):
         # The state is certain, so nothing says which other state would take its place.
         others = [float(s != state) for s in range(len(others))]
-    otherwise = sum(w * t for w, t in zip(others, through, strict=True)) / sum(others)
-    birnbaum = through[state] - otherwise
+    otherwise, spared = (
+        sum(w * t for w, t in zip(others, side, strict=True)) / sum(others)
+        for side in (through, exact.spared[place])
+    )
+    # P1 - P0 is also a difference of their opposites, and the smaller pair loses fewer digits.
+    more, less = min((through[state], otherwise), (spared, exact.spared[place][state]), key=max)
+    rounding = len(weights) * sys.float_info.epsilon * max(more, less)
+    birnbaum = more - less if abs(more - less) > rounding else 0.0
     return Importance(
         condition,
         probability=chance,

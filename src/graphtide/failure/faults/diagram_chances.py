@@ -20,6 +20,8 @@ class Chances(NamedTuple):
     past: list[float]
     """From the paths that do not test the variable."""
     through: list[list[float]]
+    spared: list[list[float]]
+    """As `through`, for the top event's opposite. It keeps the digits where `through` nears 1."""
 
 
 def chances(diagram: Diagram, root: BDDFunction, weights: Sequence[Sequence[float]]) -> Chances:
@@ -42,12 +44,16 @@ def chances(diagram: Diagram, root: BDDFunction, weights: Sequence[Sequence[floa
     downward = sorted(range(2, len(nodes)), key=places.__getitem__)
 
     below = [0.0, 1.0] + [0.0] * len(downward)
+    opposite = [1.0, 0.0] + [0.0] * len(downward)
     for n in reversed(downward):
-        below[n] = sum(w * below[c] for w, c in zip(weights[places[n]], children[n], strict=True))
+        for weight, child in zip(weights[places[n]], children[n], strict=True):
+            below[n] += weight * below[child]
+            opposite[n] += weight * opposite[child]
 
     above = [0.0] * len(nodes)
     above[first] = 1.0
     through = [[0.0] * len(row) for row in weights]
+    spared = [[0.0] * len(row) for row in weights]
     leaps = defaultdict(float, {(0, places[first]): below[first]})
     for n in downward:
         place = places[n]
@@ -55,8 +61,9 @@ def chances(diagram: Diagram, root: BDDFunction, weights: Sequence[Sequence[floa
             flow = above[n] * weights[place][state]
             above[child] += flow
             through[place][state] += above[n] * below[child]
+            spared[place][state] += above[n] * opposite[child]
             leaps[place + 1, places[child]] += flow * below[child]
     past = np.zeros(len(weights))
     for (start, stop), mass in leaps.items():
         past[start:stop] += mass
-    return Chances(min(below[first], 1.0), past.tolist(), through)
+    return Chances(min(below[first], 1.0), past.tolist(), through, spared)

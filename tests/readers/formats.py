@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import polars as pl
 import xlsxwriter
@@ -174,6 +175,15 @@ def make_sndlib(rng, path):
     return sizes, {("n0", "n1"): sizes[1]}
 
 
+def make_node_link(rng, path):
+    names = rng.choice(NAMES, 4, replace=False).tolist()
+    graph = nx.path_graph(4)
+    nx.set_node_attributes(graph, dict(enumerate(names)), "name")
+    graph.graph["demands"] = {0: {3: (volume := int(rng.integers(1, 99)))}}
+    path.write_text(json.dumps(nx.node_link_data(graph, edges="edges"), indent=1))
+    return None, {(names[0], names[3]): volume}
+
+
 def read_sndlib(path):
     _, capacity, demands = gt.failure.read_topology(path)
     return None if capacity is None else capacity.tolist(), demands
@@ -318,6 +328,7 @@ FORMATS = {
         },
     ),
     "sndlib": Format("xml", make_sndlib, read_sndlib),
+    "node-link": Format("json", make_node_link, read_sndlib),
     "mrt": updates(make_mrt),
     "bgpdump": updates(make_bgpdump),
     "feta job": Format("json", make_job, job_values),

@@ -23,6 +23,7 @@ ROWS = {
         *(limits.MAX_SPARSE_SHEET_CELLS, limits.MAX_SHEET_SPARSITY),
     ],
     "GraphML": [limits.GRAPH_FILE, DEPTH, limits.MAX_COLUMNS],
+    "Node-link": [limits.GRAPH_FILE],
     "Open-PSA": [limits.FAULT_TREE, DEPTH],
     "BIF": [limits.DBN_MODEL, tables.MAX_PARENTS, tables.MAX_TABLE, tables.MAX_NUMBERS],
     "TOML flowgraph": [limits.FLOWGRAPH, model.MAX_STATES, model.MAX_INPUTS, events.MAX_HORIZON],

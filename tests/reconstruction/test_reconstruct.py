@@ -162,3 +162,20 @@ def test_a_noise_that_overruled_the_given_one_is_not_called_given():
     readings = simulate_readings(GRID, 20, rng=1)
     assert "(learned; 0.003 was given)" in reconstruct(readings, noise=0.003, rng=1).summary()
     assert "noise 0.1 (given)" in reconstruct(readings, noise=0.1, rng=1).summary()
+
+
+def test_swapped_tables_get_a_note_and_a_repeated_one_is_refused():
+    readings = simulate_readings(GRID, 20, rng=1)
+    swapped = replace(readings, states=readings.flows, flows=readings.states)
+    assert any("swapped" in note for note in reconstruct(swapped, method="node-ep").notes)
+    centred = replace(readings, states=readings.states - readings.states.mean(axis=1)[:, None])
+    assert not reconstruct(centred).notes
+    with pytest.raises(InputError, match="same numbers"):
+        reconstruct(replace(readings, flows=readings.states))
+
+
+def test_a_reconstruction_as_a_map_keeps_only_its_likely_links(tmp_path):
+    (path := tmp_path / "links.csv").write_text(
+        "source,target,probability,weight,weight_sd\na,b,0.99,5,1\nb,c,0.002,7,1\nd,d,0,0,0\n"
+    )
+    assert read_grid(path).to_frame().select("source", "target", "weight").rows() == [("a", "b", 5)]

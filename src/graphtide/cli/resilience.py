@@ -20,7 +20,9 @@ from graphtide.core import progress
 @click.option("--spread", type=float, metavar="ALPHA", help="The chance of failing a next link.")
 @click.option("--disaster-radius", type=float, metavar="KM", help="A disc takes down what it hits.")
 @click.option("--disaster-at", type=(float, float), metavar="LAT LON", help="Default: any node.")
-@click.option("--disaster-probability", type=float, metavar="P", help="Default: 1.")
+@click.option(
+    "--disaster-probability", type=float, metavar="P", help="Default: 1, which needs --disaster-at."
+)
 @click.option("--load", type=float, metavar="RHO", help="The chance that each demand is offered.")
 @click.option("--capacity", type=float, metavar="C", help="What each link carries at most.")
 @click.option(
@@ -65,7 +67,8 @@ def resilience(
     """Give the share of traffic that failures lose: its mean and its tail.
 
     By default each pair of nodes has one unit of traffic, which is rerouted freely. TOPOLOGY may
-    also be what reconstruct writes, or a forecast that was saved with --keep.
+    be an edge list, a graph file, SNDlib XML, node-link JSON, a MATPOWER case, what reconstruct
+    writes, or a forecast that was saved with --keep.
 
     \b
     Examples: graphtide resilience backbone.graphml --link-failure 0.001

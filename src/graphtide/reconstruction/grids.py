@@ -2,17 +2,19 @@
 
 import os
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from graphtide import io
+from graphtide.core import progress
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
 from graphtide.io import content, limits, vocabulary
 from graphtide.io.wording import quoted
-from graphtide.network import Network
+from graphtide.network import Network, ProbabilisticNetwork
 
 _GRAPH_FILES = (".gml", ".graphml", ".gexf")
 # Columns of MATPOWER's case format, version 2, counted from 0.
@@ -29,14 +31,12 @@ def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
     A link's weight is its susceptance: the column of that name, or 1/(reactance·tap) in a case,
     whose parallel lines are summed and whose lines out of service are dropped. Loads and generation
     are the attributes ``load_mw`` and ``gen_mw``, from the case or from the table ``buses``.
+    Of a table with a ``probability`` column, as ``reconstruct`` writes, the likely links are kept.
     """
-    name = (
-        os.fspath(data).lower().removesuffix(".gz") if isinstance(data, str | os.PathLike) else ""
-    )
-    if name.endswith(".m"):
-        grid = _read_case(data)
+    if is_case(data):
+        grid = read_case(data, merged=True)
         return grid if buses is None else io.add_attributes(grid, buses)
-    if not name.endswith(_GRAPH_FILES) and not options.keys() - {"directed"}:
+    if not _plain_name(data).endswith(_GRAPH_FILES) and not options.keys() - {"directed"}:
         data = io.read_table(data, known=vocabulary.is_header)
         words = [vocabulary.plain(each) for each in data.header or ()]
         if "susceptance" in words:
@@ -44,10 +44,31 @@ def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
         elif data.header is None and data.width == 3:
             options["weight"] = 3
         options["time"] = False
+        if "probability" in words:
+            return _likely(io.read_probabilistic(data, nodes_file=buses, **options))
     return io.read(data, nodes_file=buses, **options)
 
 
-def _read_case(path: Any) -> Network:
+def _likely(doubtful: ProbabilisticNetwork) -> Network:
+    links, kept = doubtful.links, doubtful.probability > 0.5
+    if left := int(np.count_nonzero(~kept & (links.source != links.target))):
+        progress.note(f"Links of probability 0.5 or less are left off the map: {left:,}.")
+    columns = {name: getattr(links, name) for name in ("source", "target", "time", "weight")}
+    some: dict[str, Any] = {name: a[kept] for name, a in columns.items() if a is not None}
+    return replace(links, **some)
+
+
+def _plain_name(data: Any) -> str:
+    name = os.fspath(data).lower() if isinstance(data, str | os.PathLike) else ""
+    return name.removesuffix(".gz").removesuffix(".bz2")
+
+
+def is_case(data: Any) -> bool:
+    return _plain_name(data).endswith(".m")
+
+
+def read_case(path: Any, *, merged: bool) -> Network:
+    """A MATPOWER case. Unless they are ``merged``, parallel lines are links of their own."""
     name = os.fspath(path)
     text = re.sub(r"%.*", "", content.read_text(path, limits.MATPOWER_CASE))
     bus, _ = _matrix(text, "bus", (_BUS, _BUS_TYPE, _LOAD), name)
@@ -76,7 +97,10 @@ def _read_case(path: Any) -> Network:
             file=name,
             line=lines[shorted.argmax()],
         )
-    pairs, pair = np.unique(ends[:, live], axis=1, return_inverse=True)
+    pairs, weight = ends[:, live], 1 / reactance[live]
+    if merged:
+        pairs, pair = np.unique(pairs, axis=1, return_inverse=True)
+        weight = np.bincount(pair.ravel(), weight)
     output = generator[:, _OUTPUT] * (generator[:, _GENERATOR_STATUS] > 0)
     made = np.bincount(places(generator[:, _BUS], generator_lines), output, len(bus))
     return Network.from_arrays(
@@ -84,7 +108,7 @@ def _read_case(path: Any) -> Network:
         pairs[0],
         pairs[1],
         np.zeros(pairs.shape[1], np.int64),
-        weight=np.bincount(pair.ravel(), 1 / reactance[live]),
+        weight=weight,
         attributes=pl.DataFrame({"load_mw": bus[:, _LOAD], "gen_mw": made}),
     ).without_isolates()
 

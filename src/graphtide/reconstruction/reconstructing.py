@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from graphtide.core import progress
+from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of
@@ -24,6 +26,7 @@ from graphtide.results import Provenance
 MODELS = ("grid", "traffic", "linear", "diffusion")
 METHODS = (*inference.METHODS, "node-ep")
 LEAST_PROBABILITY = 1e-3
+_ROWS_TO_JUDGE = 3
 
 
 @one_thread()
@@ -64,6 +67,10 @@ def reconstruct(
             else "no two states are a step apart",
             mend="Give flows, or a series of states at several steps in a row.",
         )
+    warnings = _warnings(readings) if model == "grid" else ()
+    for warning in warnings:
+        # Readings that fit no grid can keep the sampler busy for minutes.
+        progress.note(warning)
     if model != "grid":
         found = models.infer_model(readings, model, noise=noise, executor=executor)
     elif prior_map is not None:
@@ -88,7 +95,7 @@ def reconstruct(
         if model == "grid" and prior_map is None
         else _most_in_doubt(readings, found),
         score=None if real is None else _score(links, list(real)),
-        notes=found.notes + (_sign_notes(readings) if model == "grid" else ()),
+        notes=found.notes + warnings,
         provenance=Provenance({"model": model, "method": method, "noise": noise}, seed),
     )
     return result if prior_map is None else replace(result, **_edits(links, prior_map, nodes))
@@ -109,14 +116,27 @@ def _check(readings: Readings, noise: float | None, model: str, method: str, map
         )
     if mapped and method != "auto":
         raise InputError("an old map has a method of its own", mend="Leave out --method.")
+    if model in ("grid", "traffic") and _is_repeated(readings):
+        raise InputError("the flows are the same numbers as the states", mend="Give two tables.")
     if len(readings.nodes) < 2:
         raise UnsuitableError("a link takes two nodes", mend="Give a column for each node.")
 
 
-def _sign_notes(readings: Readings) -> tuple[str, ...]:
-    """With positive weights, Σ flow_i x_i = Σ w_ij (x_i - x_j)² is positive in every row."""
+def _is_repeated(readings: Readings) -> bool:
+    states, flows = readings.states, readings.flows
+    varied = np.unique(flows[~np.isnan(flows)]).size > 2
+    return varied and np.array_equal(states, flows, equal_nan=True)
+
+
+def _warnings(readings: Readings) -> tuple[str, ...]:
+    """In each row a grid's flows sum to 0, and Σ flow_i x_i = Σ w_ij (x_i - x_j)² is positive."""
     whole = ~np.isnan(readings.states + readings.flows).any(axis=1)
     states, flows = readings.states[whole], readings.flows[whole]
+    if len(flows) >= _ROWS_TO_JUDGE and _is_balanced(states) and not _is_balanced(flows):
+        return (
+            "The states sum to zero in each row and the flows do not, so the two tables may be "
+            "swapped. If they are not, a node is missing.",
+        )
     power = ((states - states.mean(axis=1, keepdims=True)) * flows).sum(axis=1)
     if not len(power) or (power >= 0).any():
         return ()
@@ -124,6 +144,11 @@ def _sign_notes(readings: Readings) -> tuple[str, ...]:
         "The flows run from low states to high ones, so their sign may be reversed. "
         "A flow should be positive where it enters the network.",
     )
+
+
+def _is_balanced(values: Floats) -> bool:
+    """Independent values would have sums whose squares are as large as their own."""
+    return bool(np.sum(values.sum(axis=1) ** 2) <= 0.01 * np.sum(values**2))
 
 
 def _links(nodes: tuple[str, ...], found: Posterior) -> list[Link]:

@@ -178,7 +178,10 @@ def _strikes(disaster: Disaster, topology: Topology) -> list[Event]:
     else:
         located = np.flatnonzero(np.isfinite(sites).all(axis=1))
         if chance == 1:
-            raise InputError("a certain disaster needs a centre", mend="Or give its probability.")
+            raise InputError(
+                "a certain disaster needs a centre",
+                mend="Give --disaster-at, or a --disaster-probability below 1 to strike anywhere.",
+            )
         centres = {f"disaster at {topology.labels[node]}": sites[node] for node in located}
         chance = -math.expm1(math.log1p(-chance) / len(located))
     angle = min(disaster.radius_km / EARTH_RADIUS_KM, math.pi)

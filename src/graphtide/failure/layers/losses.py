@@ -62,8 +62,10 @@ class Resilience(Result):
     def summary(self) -> str:
         method = f"Exact, over {text.counted(self.listed_states, 'state')}."
         if not self.exact:
+            is_tiny = self.std_error < 1e-12 * self.expected_loss
+            error = "negligible" if is_tiny else text.number(self.std_error, 2)
             method = (
-                f"Standard error {text.number(self.std_error, 2)}, from "
+                f"Standard error {error}, from "
                 f"{self.listed_states:,} listed states and {self.samples:,} samples."
             )
         lines = [

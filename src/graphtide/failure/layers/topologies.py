@@ -8,14 +8,14 @@ import numpy as np
 from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Content, Limit, Preview
-from graphtide.failure.layers import inputs_sndlib
+from graphtide.failure.layers import inputs_node_link, inputs_sndlib
 from graphtide.failure.layers.inputs_sndlib import Instance
 from graphtide.growth import Forecast
 from graphtide.io import content, limits, read, read_probabilistic, read_table, vocabulary
 from graphtide.io.graphs import files
 from graphtide.io.options import Column, TableOptions
 from graphtide.network import Network, ProbabilisticNetwork
-from graphtide.reconstruction import Reconstruction
+from graphtide.reconstruction import Reconstruction, grids
 from graphtide.results import storage
 
 _PROBABILITY = ("probability", "prob")
@@ -26,7 +26,7 @@ _SAVED: dict[str, type[Reconstruction | Forecast]] = {
 
 
 def read_topology(data: Any, *, probability: Column | None = None, **options: Any) -> Instance:
-    """SNDlib XML, a saved reconstruction, or whatever ``read`` takes.
+    """SNDlib XML, node-link JSON, a MATPOWER case, a saved reconstruction, or what ``read`` takes.
 
     A column or link attribute named ``probability`` is the chance that a link is there, as
     ``reconstruct`` writes it. The keyword names another.
@@ -45,16 +45,23 @@ def read_topology_or_forecast(
     data: Any, *, probability: Column | None = None, **options: Any
 ) -> Instance | Forecast:
     """One function for both, since a stream can be looked at only once."""
+    named = options.keys() | ({"probability"} if probability is not None else set())
+    if grids.is_case(data):
+        _refuse_options("a MATPOWER case", named - {"directed"}, sources.name_of(data))
+        return Instance(grids.read_case(data, merged=False), None, {})
     if content.is_source(data):
         data = sources.load(data, _limit)
-        named = options.keys() | ({"probability"} if probability is not None else set())
+        encoding = "utf-8" if data.decoded else options.get("encoding")
         if _is_saved(data.data):
-            _refuse_options("a saved result", named - {"directed"}, data)
+            _refuse_options("a saved result", named - {"directed"}, data.name)
             return _saved(data, options.get("directed"))
         if inputs_sndlib.is_sndlib(data.data):
-            _refuse_options("SNDlib XML", named - {"encoding", "directed"}, data)
-            encoding = "utf-8" if data.decoded else options.get("encoding")
+            _refuse_options("SNDlib XML", named - {"encoding", "directed"}, data.name)
             return inputs_sndlib.parse(data.take(), data.name, encoding)
+        if inputs_node_link.is_json(data.data):
+            _refuse_options("node-link JSON", named - {"encoding", "directed"}, data.name)
+            text = content.to_text(data.take(), data.name, encoding)[0]
+            return inputs_node_link.parse(text, data.name, options.get("directed"))
         if files.is_graph_file(data.data):
             return Instance(_graph(data, probability, options), None, {})
     keys = {field.name for field in fields(TableOptions)} & options.keys()
@@ -78,14 +85,15 @@ def _is_saved(data: bytes) -> bool:
 def _limit(preview: Preview) -> Limit:
     if _is_saved(preview.head):
         return storage.SAVED_RESULT
-    is_sndlib = inputs_sndlib.is_sndlib(preview.head)
-    return limits.GRAPH_FILE if is_sndlib else files.edges_limit(preview)
+    if inputs_sndlib.is_sndlib(preview.head) or inputs_node_link.is_json(preview.head):
+        return limits.GRAPH_FILE
+    return files.edges_limit(preview)
 
 
-def _refuse_options(form: str, unused: set[str], data: Content) -> None:
+def _refuse_options(form: str, unused: set[str], name: str) -> None:
     if unused:
         mend = f"Leave out {min(unused).replace('_', '-')}."
-        raise InputError(f"{form} takes no table options", mend=mend, file=data.name)
+        raise InputError(f"{form} takes no table options", mend=mend, file=name)
 
 
 def _saved(data: Content, directed: bool | None) -> Instance | Forecast:

@@ -66,7 +66,7 @@ class Additions(Result):
         """The loss as links are added, and where they go."""
         bars = [(f"with {k.source} - {k.target}", k.expected_loss) for k in self.links]
         bars.insert(0, ("as it is", self.expected_loss))
-        return ranking("Links to add", "Expected loss", bars, self.map, "New (1) or existing (0)")
+        return ranking("Links to add", "Expected loss", bars, self.map, ("existing", "new"))
 
 
 def links_to_add(

@@ -1,13 +1,13 @@
 """Maps, rankings and the layered graph."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.failure.layers.system import System, Topology
 
 if TYPE_CHECKING:
@@ -26,22 +26,54 @@ class Stroke:
     to_north: float
     to_east: float
     value: float
+    is_guessed: bool = False
+    """Whether an end has no coordinates, and is drawn among its neighbours."""
 
 
 def strokes(topology: Topology, values: Floats) -> tuple[Stroke, ...]:
-    """The links and then the nodes, given a value each, without those that have no place."""
+    """The links and then the nodes, given a value each, without those that cannot be placed."""
     if topology.places is None:
         return ()
-    nodes, places = np.arange(topology.node_count), topology.places
-    ends = places[np.r_[topology.source, nodes]], places[np.r_[topology.target, nodes]]
-    table = np.column_stack([*ends, values])
-    return tuple(Stroke(*row) for row in table[np.isfinite(table).all(axis=1)].tolist())
+    nodes, unknown = np.arange(topology.node_count), ~_is_placed(topology.places)
+    one, other = np.r_[topology.source, nodes], np.r_[topology.target, nodes]
+    places = _among_neighbours(topology.places, np.r_[one, other], np.r_[other, one])
+    table = np.column_stack([places[one], places[other], values])
+    shown = np.isfinite(table).all(axis=1)
+    guessed = (unknown[one] | unknown[other])[shown].tolist()
+    return tuple(
+        replace(Stroke(*row), is_guessed=g)
+        for row, g in zip(table[shown].tolist(), guessed, strict=True)
+    )
+
+
+def _is_placed(places: Floats) -> Bools:
+    return np.asarray(np.isfinite(places).all(axis=1))
+
+
+def _among_neighbours(places: Floats, node: Ints, neighbour: Ints) -> Floats:
+    """Without this, the link that matters most could be the one that the map leaves out."""
+    places, known = places.copy(), _is_placed(places)
+    while (ties := ~known[node] & known[neighbour]).any():
+        totals, counts = np.zeros(places.shape), np.bincount(node[ties], minlength=len(places))
+        np.add.at(totals, node[ties], places[neighbour[ties]])
+        # A little aside, or a node of one neighbour would hide beneath it.
+        aside = 0.03 * np.ptp(places[known], axis=0)
+        places[counts > 0] = totals[counts > 0] / counts[counts > 0, None] + aside
+        known |= counts > 0
+    return places
 
 
 def ranking(
-    title: str, measure: str, bars: Sequence[tuple[str, float]], drawn: Sequence[Stroke], key: str
+    title: str,
+    measure: str,
+    bars: Sequence[tuple[str, float]],
+    drawn: Sequence[Stroke],
+    key: str | tuple[str, str],
 ) -> "Chart":
-    """The largest values as bars, beside a map if there is one."""
+    """The largest values as bars, beside a map if there is one.
+
+    ``key`` names the map's scale, or else its two kinds of part, of value 0 and 1.
+    """
     import altair as alt
 
     from graphtide.results import charts
@@ -50,7 +82,7 @@ def ranking(
         {"name": f"{i}. {n}", "value": v} for i, (n, v) in enumerate(bars[:SHOWN], 1)
     )
     panels: list[Any] = [
-        alt.Chart(data, title=title, width=260)
+        alt.Chart(data, title=charts.heading(title, "") if drawn else title, width=260)
         .mark_bar(color=charts.MODELLED)
         .encode(
             alt.X("value:Q", title=measure).axis(format=".2~g", tickCount=4),
@@ -58,18 +90,29 @@ def ranking(
         )
     ]
     if drawn:
-        base = alt.Chart(charts.rows(map(asdict, drawn))).encode(
-            latitude="north:Q",
-            longitude="east:Q",
-            color=alt.Color("value:Q", title=key)
-            .scale(range=["#c3cbd3", charts.ALERT], domainMin=0, interpolate="rgb")
-            .legend(format=".2~g"),
+        # The largest values are drawn last, on top.
+        parts = [asdict(each) for each in sorted(drawn, key=lambda each: each.value)]
+        shades = ["#c3cbd3", charts.ALERT]
+        if isinstance(key, str):
+            scale = alt.Scale(range=shades, domain=[0, parts[-1]["value"] or 1], interpolate="rgb")
+            colour = alt.Color("value:Q", title=key, scale=scale).legend(format=".2~g")
+        else:
+            parts = [part | {"value": key[bool(part["value"])]} for part in parts]
+            colour = alt.Color("value:N", title=None).scale(domain=list(key), range=shades)
+        base = alt.Chart(charts.rows(parts)).encode(
+            latitude="north:Q", longitude="east:Q", color=colour
         )
-        links = base.mark_rule(strokeWidth=2).encode(latitude2="to_north:Q", longitude2="to_east:Q")
+        dashes = alt.ExprRef("datum.is_guessed ? [4, 3] : [1, 0]")
+        links = base.mark_rule(strokeWidth=2, strokeDash=dashes).encode(
+            latitude2="to_north:Q", longitude2="to_east:Q"
+        )
         nodes = base.mark_circle(size=30, opacity=1).transform_filter(
             "datum.north == datum.to_north && datum.east == datum.to_east"
         )
-        panels.append((links + nodes).project("equirectangular").properties(width=520, height=300))
+        guesses = "Dashed links end at a node without coordinates, drawn near its neighbours."
+        heading = charts.heading("Where", guesses * any(each.is_guessed for each in drawn), 90)
+        layers = (links + nodes).project("equirectangular")
+        panels.append(layers.properties(title=heading, width=520, height=300))
     return charts.grid(panels)
 
 
@@ -126,4 +169,5 @@ def part_name(topology: Topology, part: int) -> str:
 
 
 def figure(value: float, std_error: float) -> str:
-    return f"{value:.4g}" + (f" ± {std_error:.2g}" if std_error else "")
+    """An error that cannot reach the digits shown is left out."""
+    return f"{value:.4g}" + (f" ± {std_error:.2g}" if std_error > 1e-6 * abs(value) else "")

@@ -113,3 +113,9 @@ def test_bad_trees_are_refused_with_their_line(tree, parts, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         read_open_psa(tree(*parts))
     assert refusal.value.line
+
+
+@pytest.mark.parametrize("text", ["source,target\na,b\n", "<graphml><graph/></graphml>"])
+def test_a_network_is_pointed_to_the_flags_that_take_one(run, tmp_path, text):
+    (path := tmp_path / "network").write_text(text)
+    assert "--client and --server" in run("faults", path).stderr

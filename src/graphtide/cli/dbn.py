@@ -196,12 +196,14 @@ def sample(model: str, steps: int, output: str, rng: int | None, as_json: bool) 
     \b
     Example: graphtide dbn sample link.toml --steps 1000 --seed 1 -o run.csv
     """
+    from graphtide.core.randomness import seed_of
     from graphtide.io import write_table
     from graphtide.states.dbn import files, inference
 
-    network = files.read_model(model)
-    write_table(files.evidence_frame(inference.sample(network, steps, rng=rng), network), output)
-    _announce_written(steps, "step", output, as_json)
+    network, seed = files.read_model(model), seed_of(rng)
+    write_table(files.evidence_frame(inference.sample(network, steps, rng=seed), network), output)
+    text = f"Wrote {counted(steps, 'step')} to {output} (seed {seed})."
+    announce(text, {"steps": steps, "file": output, "seed": seed}, as_json)
 
 
 @dbn.command()
@@ -255,6 +257,8 @@ def learn(
         raise click.UsageError("--max-states needs --states.")
     from graphtide.states.dbn import files, learning
 
+    if files.is_model_name(inputs[-1]):
+        raise click.UsageError(f"{inputs[-1]} is a model. Give a table of EVIDENCE after it.")
     for form, name in outputs.files:
         if form is None:
             files.check_model_name(name)
@@ -289,9 +293,6 @@ def convert(model: str, output: str, as_json: bool) -> None:
 
     network = files.read_model(model)
     files.write_model(network, output)
-    _announce_written(len(network.variables), "variable", output, as_json)
-
-
-def _announce_written(count: int, noun: str, output: str, as_json: bool) -> None:
-    text = f"Wrote {counted(count, noun)} to {output}."
-    announce(text, {f"{noun}s": count, "file": output}, as_json)
+    count = len(network.variables)
+    text = f"Wrote {counted(count, 'variable')} to {output}."
+    announce(text, {"variables": count, "file": output}, as_json)

@@ -8,6 +8,7 @@ from graphtide.cli.command import cluster_option, command
 from graphtide.cli.output import Outputs, given, output_options, seed_option
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import header_option, table_options
+from graphtide.core import progress
 
 _FORMS = click.Choice(["linear", "neural"])
 
@@ -43,3 +44,5 @@ def fill(series: str, outputs: Outputs, **options: Any) -> None:
 
     result = library.fill(series, **given(**options))
     outputs.deliver(result, table=result.write)
+    if not (outputs.files or outputs.as_json):
+        progress.note("Nothing was written. -o FILE.csv writes the filled table.")

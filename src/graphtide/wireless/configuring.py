@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any, Unpack
 
 import numpy as np
@@ -104,10 +105,14 @@ def recover(
     the positions in ``before``, whose neighbourhood size is kept. The errors are measured again.
     """
     lost = set(map(str, [failed] if isinstance(failed, str | int) else failed))
-    if unknown := lost - {each.node for each in before.positions}:
+    working = [each.node for each in before.positions]
+    if unknown := lost - set(working):
+        close = get_close_matches(min(unknown), working, 1)
         raise InputError(
             f"there is no working node {quoted(min(unknown))}",
-            mend="Give a name from the table. Unnamed nodes are numbered from 0.",
+            mend=f"Did you mean {quoted(close[0])}?"
+            if close and not close[0].isdigit()
+            else "Give a name from the table. Unnamed nodes are numbered from 0.",
         )
     alive = [each for each in before.positions if each.node not in lost]
     if len(alive) < 2:

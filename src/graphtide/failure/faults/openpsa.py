@@ -12,6 +12,7 @@ from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.failure.faults.formula import FALSE, TRUE, Circuit, Formula, Variable
 from graphtide.io import limits, markup
+from graphtide.io.graphs import files
 
 _EVENTS = ("event", "gate", "basic-event", "house-event")
 _DEFINITIONS = ("define-gate", "define-basic-event", "define-house-event", "define-parameter")
@@ -49,6 +50,13 @@ def read_open_psa(
         raise InputError("the mission time must be a finite number, 0 or more")
     loaded = sources.load(path, limits.FAULT_TREE)
     name = loaded.name
+    if files.is_graph_file(loaded.data) or sources.glimpse(loaded.data)[:1] not in ("<", ""):
+        raise InputError(
+            "it is not an Open-PSA fault tree in XML",
+            mend="For a network, give --client and --server, or --diagnosis. "
+            "A flowgraph's name must end in .toml.",
+            file=name,
+        )
     root = markup.parse(loaded.take(), name, "utf-8" if loaded.decoded else None)
     if root.tag != "opsa-mef":
         raise InputError(

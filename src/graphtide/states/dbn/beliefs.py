@@ -1,6 +1,7 @@
 """What inference in a dynamic Bayesian network returns."""
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -8,11 +9,13 @@ import polars as pl
 
 from graphtide.network import Moment
 from graphtide.results import Result
+from graphtide.results.text import counted, table
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
 
 _LISTED = 20
+_STEPS_SHOWN, _COLUMNS_SHOWN = 12, 6
 _TITLES = {"filter": "Filtered", "smooth": "Smoothed", "predict": "Predicted"}
 _GIVEN = {
     "filter": "the evidence up to that step",
@@ -47,7 +50,7 @@ class Beliefs(Result):
 
     def summary(self) -> str:
         lines = [
-            f"{_TITLES[self.task]} {len(self.times):,} steps by {_METHODS[self.method]}.",
+            f"{_TITLES[self.task]} {counted(len(self.times), 'step')} by {_METHODS[self.method]}.",
             f"Log-likelihood of the evidence: {self.log_likelihood:,.4f}",
         ]
         if self.clusters:
@@ -55,13 +58,26 @@ class Beliefs(Result):
             lines.append(f"Clusters: {len(self.clusters):,}, of up to {largest} variables")
         if self.effective_particles is not None:
             lines.append(f"Effective particles at the worst step: {self.effective_particles:,.0f}")
+        if len(self.times) <= _STEPS_SHOWN and len(self.marginals) <= _COLUMNS_SHOWN:
+            return "\n".join([*lines, "Likeliest state, and its probability:", self._by_step()])
         lines.append("Likeliest state at the last step, and its mean probability over all steps:")
         names = list(self.marginals)[:_LISTED]
         for name in names:
             state, course = max(self.marginals[name].items(), key=lambda pair: pair[1][-1])
             figures = f"{course[-1]:.3f}, mean {sum(course) / len(course):.3f}"
             lines.append(f"  {name:<{max(map(len, names))}}  {state}: {figures}")
-        return "\n".join(lines + _rest(len(self.marginals)))
+        lines += _rest(len(self.marginals))
+        return "\n".join([*lines, "-o FILE.csv writes every step, and --plot draws them."])
+
+    def _by_step(self) -> str:
+        rows = [["ahead" if self.task == "predict" else "time", *self.marginals]]
+        for at, time in enumerate(self.times):
+            best = (
+                max(((state, course[at]) for state, course in states.items()), key=itemgetter(1))
+                for states in self.marginals.values()
+            )
+            rows.append([str(time), *(f"{state} {chance:.3f}" for state, chance in best)])
+        return table(rows, indent="  ")
 
     def to_frame(self) -> pl.DataFrame:
         """A row a step, and a column ``variable=state`` for each state."""

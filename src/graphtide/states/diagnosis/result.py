@@ -8,7 +8,7 @@ import polars as pl
 
 from graphtide.network import Clock, Moment, time_column
 from graphtide.results import Result
-from graphtide.results.text import counted, number, percent, table
+from graphtide.results.text import counted, listed, number, percent, table
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -78,7 +78,13 @@ class Diagnosis(Result):
         ]
         heads = ("Root cause", "Time", "Probability", "Further failures")
         rest = len(self.causes) - len(rows)
-        return table([heads, *rows], left=2) + f"\nand {rest:,} more, in --json." * bool(rest)
+        lines = [table([heads, *rows], left=2), *[f"and {rest:,} more, in --json."] * bool(rest)]
+        if early := [c.device for c in self.causes[:_SHOWN] if c.time == self.times[0]]:
+            lines.append(
+                f"{listed(early)}: at the first step. Nothing earlier was seen, so the cause may "
+                "lie before it, and a lone false alarm there can pass for a failure."
+            )
+        return "\n".join(lines)
 
     def _outlook(self) -> str:
         ahead = sorted({0, len(self.forecast_times) - 1}) if self.forecast_times else []

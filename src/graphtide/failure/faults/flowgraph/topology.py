@@ -14,6 +14,7 @@ _UP, _DOWN, _ANY = (0,), (1,), (0, 1)
 _SERIES = (Row((_UP, _UP), 0), Row((_DOWN, _ANY), 1), Row((_ANY, _DOWN), 1))
 _PARALLEL = (Row((_DOWN, _DOWN), 1), Row((_UP, _ANY), 0), Row((_ANY, _UP), 0))
 _CLIENT, _SERVICE = "(client)", "(service)"
+_Ends = tuple[str, str]
 
 
 def service_flowgraph(
@@ -97,7 +98,7 @@ class _Builder:
             raise _too_large()
         if (u, v) in self.routes:
             other = self.routes[u, v]
-            route = route and other and self._combined(route, other, _PARALLEL)
+            route = route and other and self._combined(route, other, _PARALLEL, (u, v))
         self.routes[u, v] = route
         self.near.setdefault(u, set()).add(v)
         self.near.setdefault(v, set()).add(u)
@@ -112,8 +113,8 @@ class _Builder:
             exits = [v for v in near if (name, v) in self.routes]
             for u in (u for u in near if (u, name) in self.routes):
                 for v in (v for v in exits if v != u):
-                    both = self._series(self.routes[u, name], self.routes[name, v])
-                    self.join(u, v, self._series(both, part))
+                    both = self._series(self.routes[u, name], self.routes[name, v], (u, v))
+                    self.join(u, v, self._series(both, part, (u, v)))
             for other in near:
                 self.near[other].remove(name)
                 heapq.heappush(waiting, (len(self.near[other]), other))
@@ -128,14 +129,15 @@ class _Builder:
                 waiting += (self.nodes[each.name] for each in node.inputs)
         return tuple(reversed(found.values()))
 
-    def _series(self, one: str | None, other: str | None) -> str | None:
-        return self._combined(one, other, _SERIES) if one and other else one or other
+    def _series(self, one: str | None, other: str | None, ends: _Ends) -> str | None:
+        return self._combined(one, other, _SERIES, ends) if one and other else one or other
 
-    def _combined(self, one: str, other: str, rows: tuple[Row, ...]) -> str:
+    def _combined(self, one: str, other: str, rows: tuple[Row, ...], ends: _Ends) -> str:
         if one == other:
             return one
         if len(self.nodes) >= MAX_VARIABLES:
             raise _too_large()
-        name = f"route {len(self.nodes)}"
+        start, stop = (end.strip("()") for end in ends)
+        name = f"route {len(self.nodes)} from {start} to {stop}"
         self.nodes[name] = Node(name, _STATES, inputs=(Input(one), Input(other)), rows=rows)
         return name

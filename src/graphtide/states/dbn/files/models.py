@@ -45,9 +45,13 @@ def _parse(text: str, name: str) -> DBN:
     return xdsl.read(root) if root.tag.lower() == "smile" else xmlbif.read(root)
 
 
+def is_model_name(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in _WRITERS
+
+
 def check_model_name(path: str | Path) -> None:
     """Refuse, before any long work, a name that says no form."""
-    if Path(path).suffix.lower() not in _WRITERS:
+    if not is_model_name(path):
         raise InputError(
             "its name says no form of model",
             mend="End it with .toml, .bif, .xmlbif or .xdsl.",

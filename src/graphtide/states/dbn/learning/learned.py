@@ -15,6 +15,9 @@ from graphtide.states.dbn.model import DBN, Parent, Table, Variable
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
 
+_ROWS_SHOWN, _STATES_SHOWN = 16, 6
+_STEPS_A_NUMBER = 10
+
 
 @dataclass(frozen=True)
 class SavedTable:
@@ -64,12 +67,32 @@ class Learned(Result):
             f"BIC {self.bic:,.2f}",
             table([("variable", "states", "depends on"), *rows], left=3),
         ]
+        sizes = [
+            (len(saved.values) // len(variable.states), len(variable.states))
+            for variable, saved in zip(self.variables, self.later, strict=True)
+        ]
+        if (
+            sum(given for given, _ in sizes) <= _ROWS_SHOWN
+            and max(n for _, n in sizes) <= _STATES_SHOWN
+        ):
+            lines += ["", self._tables()]
+        if self.steps < _STEPS_A_NUMBER * (free := sum(given * (n - 1) for given, n in sizes)):
+            lines.append(
+                f"That is few steps for {counted(free, 'free number')}, so the tables are rough."
+            )
         if self.state_counts:
             tried = ", ".join(f"{count}: {bic:,.1f}" for count, bic in self.state_counts)
             lines.append(f"BIC by the count of hidden states (lower is better): {tried}")
         if not self.converged:
             lines.append(f"EM was still gaining after {len(self.trace):,} rounds.")
         return "\n".join(lines)
+
+    def _tables(self) -> str:
+        chances: dict[tuple[str, str], list[str]] = {}
+        for variable, given, state, value in self.to_frame().iter_rows():
+            chances.setdefault((variable, given), []).append(f"{state} {value:.3f}")
+        rows = [(*key, ", ".join(row)) for key, row in chances.items()]
+        return table([("variable", "given", "probabilities"), *rows], left=3)
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each number in the tables of the later steps."""
@@ -101,7 +124,9 @@ class Learned(Result):
             [
                 depends.encode(alt.X("parent:N", title="depends on"), alt.Y("child:N", title=None)),
                 line.encode(
-                    alt.X("round:Q", title="Round of EM").axis(tickMinStep=1),
+                    alt.X("round:Q", title="Round of EM").axis(
+                        tickCount=min(len(self.trace) - 1, 6) or 1, format="d"
+                    ),
                     alt.Y("value:Q", title=None).scale(zero=False),
                 ),
             ]

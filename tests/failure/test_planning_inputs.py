@@ -173,3 +173,17 @@ def test_an_error_far_below_the_digits_shown_is_not_printed():
     added = failure.links_to_add(failure.layered_system(europe, 0.001), 2, rng=1)
     assert 0 < added.links[-1].std_error < 1e-20
     assert "±" not in added.summary().splitlines()[2]
+
+
+@pytest.mark.parametrize("plan", ["", "--critical", "--add-links 1"])
+def test_a_result_records_what_was_assumed(plan):
+    line = f"net.xml --link-failure 0.1 --disaster-radius 9 --disaster-at 50 9 {plan}"
+    assert (
+        run(line)["provenance"]["settings"].items()
+        >= {
+            "link_failure": 0.1,
+            "capacity": "2 to 10",
+            "demands": "1 given",
+            "disaster": "9 km around 50, 9, with probability 1",
+        }.items()
+    )

@@ -179,3 +179,15 @@ def test_a_reconstruction_as_a_map_keeps_only_its_likely_links(tmp_path):
         "source,target,probability,weight,weight_sd\na,b,0.99,5,1\nb,c,0.002,7,1\nd,d,0,0,0\n"
     )
     assert read_grid(path).to_frame().select("source", "target", "weight").rows() == [("a", "b", 5)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_nodes_of_noise_are_refused_as_diffusion_and_a_few_that_diffuse_are_not(seed):
+    states = np.random.default_rng(seed).normal(size=(200, 4))
+    readings = Readings(tuple("abcd"), states.copy(), np.full(states.shape, np.nan))
+    with pytest.raises(InputError, match="mostly noise"):
+        reconstruct(readings, model="diffusion")
+    for time in range(1, len(states)):
+        states[time] += 0.2 * states[time - 1] + 0.8 * states[time - 1].mean()
+    found = reconstruct(replace(readings, states=states), model="diffusion")
+    assert sum(link.probability > 0.5 for link in found.links) >= 4

@@ -55,7 +55,10 @@ def reconstruct(
     \b
     Example: graphtide reconstruct --states angles.csv --flows power.csv -o links.csv
     """
-    if (model in ("linear", "diffusion")) != (flows is None):
+    is_series = model in ("linear", "diffusion")
+    if is_series and flows is not None:
+        raise click.UsageError(f"The {model} model takes only --states. Leave out --flows.")
+    if not is_series and flows is None:
         raise click.UsageError("Give --flows, or for a time series --model linear or diffusion.")
     from graphtide import reconstruction
 

@@ -87,10 +87,10 @@ def _forgetful(states: Floats, scale: Floats, links: float) -> bool:
     (rows, size), moves = states.shape, states * scale
     level = moves.mean(axis=1)
     # States that were taken from their row's mean leave only rounding in it.
-    if size <= 5 or level @ level < 1e-6 * np.sum(moves**2) / size:
+    if (size <= 5 and rows < 50) or level @ level < 1e-6 * np.sum(moves**2) / size:
         return False
     faded = rows >= 20 and np.sum(moves[1:] * moves[:-1]) < 0.5 * np.sum(moves**2)
-    dense = links > size * (size - 1) / 4
+    dense = size > 5 and links > size * (size - 1) / 4
     return bool((faded or dense) and level[1:] @ level[:-1] < 0.5 * (level @ level))
 
 

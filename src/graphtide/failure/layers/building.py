@@ -75,6 +75,7 @@ def layered_system(
     checked(np.array([spread, load], np.float64))
     link = checked(_each(link_failure, links.event_count, "link"))
     node = checked(_each(node_failure, links.node_count, "node"))
+    stated = {"link_failure": _briefly(link), "node_failure": _briefly(node)}
     absent = np.zeros(len(link) + len(node))
     if isinstance(net, ProbabilisticNetwork):
         if net.beneath or not net.is_static:
@@ -93,12 +94,29 @@ def layered_system(
     topology = Topology(tuple(links.labels), links.source, links.target, room, _places(links))
     events = [Event(topology.link_name(i), p, (i,)) for i, p in enumerate(link.tolist()) if p]
     events += [Event(topology.labels[i], p, (), (i,)) for i, p in enumerate(node.tolist()) if p]
-    events += [_checked_group(group, topology) for group in groups]
+    events += (shared := [_checked_group(group, topology) for group in groups])
     events += _strikes(disaster, topology) if disaster else []
     flows = None if demands is None else _checked_demands(demands, links)
     own = np.r_[link, node]
     absence = tuple((absent[own > 0] / own[own > 0]).tolist()) if absent.any() else ()
-    return System(topology, tuple(events), flows, routing, float(spread), float(load), absence)
+    stated["demands"] = "one unit a pair" if flows is None else f"{len(flows.volume):,} given"
+    if room is not None:
+        stated["capacity"] = _briefly(room)
+    if shared:
+        stated["groups"] = len(shared)
+    if disaster:
+        radius, chance, centre = disaster
+        where = "any node" if centre is None else f"{centre[0]:g}, {centre[1]:g}"
+        stated["disaster"] = f"{radius:g} km around {where}, with probability {chance:g}"
+    rules = routing, float(spread), float(load)
+    return System(topology, tuple(events), flows, *rules, absence, tuple(stated.items()))
+
+
+def _briefly(values: Floats) -> float | str:
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if low != high:
+        return f"{low:g} to {high:g}"
+    return low if math.isfinite(low) else "unlimited"
 
 
 def _refuse_unread_probabilities(net: Network) -> None:

@@ -1,5 +1,6 @@
 """How much traffic failures lose: the mean, the distribution and the tail."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Unpack
@@ -68,10 +69,14 @@ class Resilience(Result):
                 f"Standard error {error}, from "
                 f"{self.listed_states:,} listed states and {self.samples:,} samples."
             )
+        # As many decimals as the loss is shown with, and no more.
+        decimals = min(
+            3 - math.floor(math.log10(self.expected_loss if self.expected_loss > 0 else 1)), 15
+        )
         lines = [
             f"{text.counted(self.nodes, 'node')} and {text.counted(self.links, 'link')}.",
             f"Expected share of traffic lost: {text.number(self.expected_loss, 4)} "
-            f"(retained: {self.expected_retained:.10g}).",
+            f"(retained: {round(self.expected_retained, decimals):.15g}).",
             method,
             f"Probability of any loss: {text.number(self.probability_of_loss)}.",
         ]
@@ -161,9 +166,7 @@ def resilience_of(
     loss, at_least = _tail(found)
     shown = np.unique(np.linspace(0, len(loss) - 1, _LEVELS).round().astype(np.int64))
     settings: dict[str, Setting] = {
-        "routing": system.routing,
-        "spread": system.spread,
-        "load": system.load,
+        **system.settings,
         "relative_error": relative_error,
         "max_samples": max_samples,
     }

@@ -105,6 +105,13 @@ class System:
     absence: tuple[float, ...] = ()
     """Where parts may not exist, a value for each of the first events, which are one part's own:
     the share of the event's probability in which the part is not there at all."""
+    stated: tuple[tuple[str, float | str], ...] = ()
+    """The assumptions that the events were made from, for a result to record."""
+
+    @property
+    def settings(self) -> dict[str, float | str]:
+        rules = ("routing", self.routing), ("spread", self.spread), ("load", self.load)
+        return dict(self.stated + rules)
 
     @cached_property
     def probability(self) -> Floats:

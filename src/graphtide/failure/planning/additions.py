@@ -119,7 +119,7 @@ def links_to_add(
         ),
         tried_every_plan=tried_all,
         map=strokes(extended(system, best).topology, is_new),
-        provenance=Provenance({"samples": count}, seed),
+        provenance=Provenance({**system.settings, "samples": count}, seed),
     )
 
 

@@ -127,7 +127,9 @@ def likely_causes(
         evidence=evidence,
         causes=tuple(sorted(causes, key=lambda c: (-float(f"{c.probability:.9g}"), c.event))),
         map=strokes(net, np.where(system.likely, chance[2 * events :], np.nan)),
-        provenance=Provenance({"samples": count, "others_kept": others_kept}, seed),
+        provenance=Provenance(
+            {**system.settings, "samples": count, "others_kept": others_kept}, seed
+        ),
     )
 
 

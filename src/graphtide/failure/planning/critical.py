@@ -96,7 +96,7 @@ def critical_parts(
         std_error=error,
         parts=tuple(parts),
         map=strokes(net, saved),
-        provenance=Provenance({"samples": count}, seed),
+        provenance=Provenance({**system.settings, "samples": count}, seed),
     )
 
 

@@ -3,15 +3,17 @@
 import click
 
 from graphtide.cli.command import command
-from graphtide.cli.output import json_option, output_option, show
+from graphtide.cli.output import json_option, network_output_option, output_option, show
 from graphtide.cli.paths import INPUT, TABLE
 from graphtide.cli.reading import Reading, edge_options
+from graphtide.core import progress
 from graphtide.core.files import together
+from graphtide.results.endings import graph_format_of
 
 
 @command
 @click.argument("files", type=INPUT, nargs=-1, required=True)
-@output_option("-o", "--output", type=TABLE, required=True, help="Its ending sets the format.")
+@network_output_option
 @output_option("--spells-output", type=TABLE, help="Also write the node spells as a table.")
 @json_option
 @edge_options
@@ -33,3 +35,5 @@ def convert(
             io.write_spells(net, spells_output)
         io.write(net, output)
     show(io.info(net), as_json)
+    kind = graph_format_of(output)
+    progress.note(f"Wrote {output} as {kind.upper() if kind else 'an edge list'}.")

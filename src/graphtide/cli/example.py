@@ -5,9 +5,12 @@ import click
 from graphtide.cli.command import command
 from graphtide.cli.output import announce, json_option
 
+# Written out, because --help and Tab must not wait for graphtide.io to load.
+_NAMES = ("pubmed", "collegemsg", "ieee14", "ieee118", "pegase1354")
+
 
 @command
-@click.argument("name")
+@click.argument("name", type=click.Choice(_NAMES, case_sensitive=False), metavar="NAME")
 @json_option
 def example(name: str, as_json: bool) -> None:
     """Print the path of a real network to try.

@@ -1,6 +1,7 @@
 """``graphtide fit``."""
 
 from concurrent.futures import Executor
+from functools import partial
 
 import click
 
@@ -24,7 +25,9 @@ from graphtide.cli.reading import Reading
 @start_option
 @signed_option
 @click.option("--regimes", is_flag=True, help="Find when the law changed, and fit each stretch.")
-@click.option("--max-regimes", type=click.IntRange(1, 40), metavar="N", help="Default: 8.")
+@click.option(
+    "--max-regimes", type=click.IntRange(1, 40), metavar="N", help="At most N regimes. Default: 8."
+)
 @click.option(
     "--profiles/--no-profiles",
     default=None,
@@ -72,7 +75,7 @@ def fit(
     \b
     Example: graphtide fit edges.csv --model "random + degree + closure"
     """
-    from graphtide import growth
+    from graphtide import growth, io
 
     law = open_model(model)
     result = growth.fit(
@@ -89,4 +92,5 @@ def fit(
         executor=executor,
         **given(max_regimes=max_regimes),
     )
-    outputs.deliver(result, otherwise=result.save)
+    by_regime = partial(io.write_table, result.regime_frame()) if result.regimes else None
+    outputs.deliver(result, table=by_regime, otherwise=result.save)

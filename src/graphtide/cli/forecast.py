@@ -14,12 +14,13 @@ from graphtide.cli.modelling import (
     signed_option,
     start_option,
 )
-from graphtide.cli.output import Outputs, given, output_options, seed_option
-from graphtide.cli.paths import INPUT, OUTPUT, Input, Output, named
+from graphtide.cli.output import Outputs, given, output_options, seed_option, show
+from graphtide.cli.paths import INPUT, NETWORK, Input, Output, named
 from graphtide.cli.reading import Reading
-from graphtide.core.files import check_output
+from graphtide.core.files import check_output, together
 
 _MOST_FILES = 10_000
+_AMOUNT = re.compile(r"-?[\d.]+(%| ?(ms|s|min|h|d|w|mo|y))?|\d{4}-\d\d(-\d\d([T ][\d:.+Z-]+)?)?")
 
 
 class _BareHoldout(Command):
@@ -27,7 +28,7 @@ class _BareHoldout(Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = [
-            "--holdout=" if word == "--holdout" and not re.fullmatch(r"-?[\d.]+%?", after) else word
+            "--holdout=" if word == "--holdout" and not _AMOUNT.fullmatch(after) else word
             for word, after in zip(args, [*args[1:], ""], strict=False)
         ]
         return super().parse_args(ctx, words)
@@ -55,13 +56,13 @@ def _numbered(name: str, count: int) -> list[str]:
 @model_option
 @click.option(
     "--horizon",
-    metavar="N|P%|WIDTH",
-    help="How far to look: a count of links, a share, or a time such as 1y. Default: 20%.",
+    metavar="N|P%|WIDTH|DATE",
+    help="How far to look: a count of links, a share, a time such as 1y, or a date. Default: 20%.",
 )
 @click.option(
     "--holdout",
-    metavar="[P%]",
-    help="Hide the end of the history, forecast it, and compare. Alone, it hides 20%.",
+    metavar="[N|P%|WIDTH|DATE]",
+    help="Hide that much of the history's end, forecast it, and compare. Alone, it hides 20%.",
 )
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Rows a list. Default: 10.")
 @click.option("--node", metavar="NAME", help="List this node's likeliest links.")
@@ -74,7 +75,7 @@ def _numbered(name: str, count: int) -> list[str]:
 )
 @click.option(
     "--futures",
-    type=OUTPUT,
+    type=NETWORK,
     help="With --keep: write each as an edge list. next.csv gives next-1.csv and so on.",
 )
 @click.option(
@@ -111,9 +112,10 @@ def forecast(
     """Predict the next links, the rising hubs and the network's statistics.
 
     \b
-    Examples: graphtide forecast edges.csv --horizon 1000
-              graphtide forecast edges.csv --holdout
-              graphtide forecast edges.csv --regimes --horizon 1y --keep 40 -o next-year.json
+    Examples:
+      graphtide forecast edges.csv --horizon 1000
+      graphtide forecast edges.csv --holdout
+      graphtide forecast edges.csv --regimes --horizon 1y --keep 40 -o next-year.json
     """
     if futures is not None and keep is None:
         raise click.UsageError("--futures needs --keep, which says how many.")
@@ -135,6 +137,8 @@ def forecast(
         executor=executor,
         **given(top=top, keep=keep, widen=widen),
     )
-    for path, future in zip(paths, result.futures() if paths else [], strict=True):
-        io.write_edges(future, path)
-    outputs.deliver(result, otherwise=result.save)
+    with together():
+        for path, future in zip(paths, result.futures() if paths else [], strict=True):
+            io.write(future, path)
+        outputs.write(result, otherwise=result.save)
+    show(result, outputs.as_json)

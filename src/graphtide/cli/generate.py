@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphtide.cli.command import Group
-from graphtide.cli.output import announce, given, json_option, output_option, seed_option
+from graphtide.cli.output import (
+    announce,
+    given,
+    json_option,
+    network_output_option,
+    output_option,
+    seed_option,
+)
 from graphtide.cli.paths import TABLE
 from graphtide.core.files import together
 from graphtide.results.text import counted
@@ -56,7 +63,7 @@ def _write(net: "Network", output: str, nodes_output: str | None, seed: int, as_
     from graphtide import io
 
     with together():
-        io.write_edges(net, output)
+        io.write(net, output)
         if nodes_output is not None:
             columns = [] if net.attributes is None else net.attributes.get_columns()
             io.write_table(net.labels.to_frame("node").hstack(columns), nodes_output)
@@ -71,7 +78,7 @@ def _write(net: "Network", output: str, nodes_output: str | None, seed: int, as_
 
 
 _SHARED = (
-    output_option("-o", "--output", type=TABLE, required=True, help="Where to write the links."),
+    network_output_option,
     output_option(
         "--nodes-output", type=TABLE, help="Also write each node, with its block or position."
     ),

@@ -12,8 +12,8 @@ from graphtide.cli.modelling import (
     signed_option,
     start_option,
 )
-from graphtide.cli.output import announce, json_option, output_option, seed_option
-from graphtide.cli.paths import INPUT, TABLE
+from graphtide.cli.output import announce, json_option, network_output_option, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading
 from graphtide.results.text import counted
 
@@ -33,7 +33,7 @@ from graphtide.results.text import counted
 )
 @start_option
 @signed_option
-@output_option("-o", "--output", type=TABLE, required=True, help="Where to write the links.")
+@network_output_option
 @seed_option
 @cluster_option
 @json_option
@@ -76,7 +76,7 @@ def grow(
         rng=seed,
         executor=executor,
     )
-    io.write_edges(net, output)
+    io.write(net, output)
     size = f"{counted(net.event_count, 'link')} among {counted(net.node_count, 'node')}"
     written = {"nodes": net.node_count, "links": net.event_count, "seed": seed, "file": output}
     announce(f"Wrote {size} to {output} (seed {seed}).", written, as_json)

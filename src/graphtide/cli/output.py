@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import click
 
 from graphtide.cli.command import Option
-from graphtide.cli.paths import OUTPUT, PAGE, PICTURE, Input, named
+from graphtide.cli.paths import NETWORK, OUTPUT, PAGE, PICTURE, Input, named
 from graphtide.core import progress
 from graphtide.core.files import together
 from graphtide.results.endings import Form, form_of
@@ -22,6 +22,13 @@ if TYPE_CHECKING:
 output_option = functools.partial(click.option, cls=Option, section="Output")
 json_option = output_option(
     "--json", "as_json", is_flag=True, help="Print one JSON object instead of text."
+)
+network_output_option = output_option(
+    "-o",
+    "--output",
+    type=NETWORK,
+    required=True,
+    help="Where to write the links: an edge list, or .gexf, .graphml or .gml.",
 )
 seed_option = click.option(
     "--seed", "rng", type=click.IntRange(min=0), metavar="N", help="Make the run repeatable."

@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem
 
 from graphtide.core.errors import InputError
 from graphtide.core.files import check_output
-from graphtide.results.endings import ENDINGS, Form, form_of, refuse_workbook
+from graphtide.results.endings import ENDINGS, Form, form_of, graph_format_of, refuse_workbook
 
 
 class _File(click.types.StringParamType):
@@ -45,6 +45,12 @@ class Output(_File):
 
     def check_name(self, flag: str, path: str) -> None:
         refuse_workbook(path)
+        if self.form in (None, "table") and graph_format_of(path):
+            raise InputError(
+                f"{flag} writes no graph file",
+                mend="Name a .csv file. graphtide convert turns an edge list into one.",
+                file=path,
+            )
         allowed = {self.form} if self.form == "picture" else {self.form, None}
         if self.form is not None and form_of(path) not in allowed:
             endings = ".png, .svg or .pdf" if self.form == "picture" else ENDINGS[self.form][0]
@@ -53,7 +59,21 @@ class Output(_File):
             )
 
 
+class _NetworkOutput(Output):
+    """A file for ``io.write``."""
+
+    def check_name(self, flag: str, path: str) -> None:
+        refuse_workbook(path)
+        if form_of(path) not in ("table", None):
+            raise InputError(
+                f"{flag} writes a network",
+                mend="Name a .csv, .parquet, .gexf, .graphml or .gml file.",
+                file=path,
+            )
+
+
 INPUT = Input()
+NETWORK = _NetworkOutput()
 OUTPUT = Output()
 PAGE = Output("page")
 PICTURE = Output("picture")

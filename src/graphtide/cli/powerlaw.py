@@ -1,5 +1,6 @@
 """``graphtide powerlaw``."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
@@ -11,9 +12,14 @@ from graphtide.cli.output import Outputs, given, output_options, seed_option
 from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.core import progress
+from graphtide.core.errors import InputError
 
 if TYPE_CHECKING:
     from graphtide.core.arrays import Floats
+    from graphtide.network import Network
+
+_COUNT = r"^\d+$"
+_COUNT_HEADER = re.compile(r"(counts?|freq|frequency|degree|size) \(", re.IGNORECASE)
 
 
 @command
@@ -66,10 +72,32 @@ def powerlaw(
 
     shared = given(cutoff=cutoff, degree=degree, replicates=replicates, points=points, every=every)
     if over_time:
-        outputs.deliver(measures.exponent_over_time(reading.read(file), **shared))
+        outputs.deliver(measures.exponent_over_time(_network(file, reading), **shared))
     else:
-        data = reading.read(file) if column is None else _counts(file, column, reading)
+        data = _network(file, reading) if column is None else _counts(file, column, reading)
         outputs.deliver(measures.power_law(data, **shared, rng=rng, executor=executor))
+
+
+def _network(file: str, reading: Reading) -> "Network":
+    """A table of names and counts also reads as links, whose degrees nobody asked about."""
+    try:
+        net = reading.read(file)
+    except InputError as error:
+        error.mend += " For a column of counts, give --column." * (error.line is not None)
+        raise
+    if net.clock.kind != "step" or net.origin is None or "target" in reading.options:
+        return net
+    names, values = net.labels.gather(net.source), net.labels.gather(net.target)
+    column = net.origin.columns.get("target", "")
+    if names.is_unique().all() and values.str.contains(_COUNT).all():
+        is_counts = _COUNT_HEADER.match(column) or not names.str.contains(_COUNT).any()
+        if is_counts and (place := re.search(r"column (\d+)\)?$", column)):
+            raise InputError(
+                "this looks like names and their counts, not links",
+                mend=f"Give --column {place[1]} for counts, or --target {place[1]} for links.",
+                file=net.origin.name,
+            )
+    return net
 
 
 def _counts(file: str, column: str, reading: Reading) -> "Floats":

@@ -6,8 +6,8 @@ import click
 
 from graphtide.cli.carrying import keep_option, sweeps_option
 from graphtide.cli.command import command
-from graphtide.cli.output import announce, given, json_option, output_option, seed_option
-from graphtide.cli.paths import INPUT, TABLE
+from graphtide.cli.output import announce, given, json_option, network_output_option, seed_option
+from graphtide.cli.paths import INPUT
 from graphtide.cli.reading import Reading, edge_options
 from graphtide.results.text import counted
 
@@ -17,7 +17,7 @@ from graphtide.results.text import counted
 @keep_option
 @sweeps_option
 @seed_option
-@output_option("-o", "--output", type=TABLE, required=True, help="The edge list to write.")
+@network_output_option
 @json_option
 @edge_options
 def shuffle(
@@ -33,7 +33,7 @@ def shuffle(
 
     seed = seed_of(rng)
     net = temporal.shuffle(reading.read(edges), rng=seed, **given(**options))
-    io.write_edges(net, output)
+    io.write(net, output)
     announce(
         f"Wrote {counted(net.event_count, 'event')} to {output} (seed {seed}).",
         {"nodes": net.node_count, "events": net.event_count, "seed": seed},

@@ -23,7 +23,14 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]|,(?=\s*+[\]}])', re.DOTALL)
 
 
 def read_job(path: str | Path) -> Job:
-    text = content.read_text(path, limits.FETA_JOB)
+    try:
+        return _job_of(content.read_text(path, limits.FETA_JOB))
+    except InputError as error:
+        error.file = error.file or str(path)
+        raise
+
+
+def _job_of(text: str) -> Job:
     try:
         values = json.loads(_strict_json(text), object_pairs_hook=_once_each)
     except json.JSONDecodeError as error:

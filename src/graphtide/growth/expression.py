@@ -47,6 +47,8 @@ def parse_model(text: str, *, signed: bool = False) -> dict[Role, Law]:
     """The law of each role that ``text`` names. A bare expression serves both roles."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"the model is over {MAX_LENGTH:,} characters long", mend="Shorten it.")
+    if text.lower().endswith(".json"):
+        raise InputError(f"the model {text!r} is a file's name", mend="Open it with gt.load.")
     try:
         parts: list[Any] = _parser().parse(text).children
     except UnexpectedInput as error:

@@ -1,7 +1,7 @@
 """A fitted growth law."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
@@ -71,12 +71,27 @@ class GrowthFit(Result):
 
     def to_frame(self) -> pl.DataFrame:
         """A row a number of the law."""
-        floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value")
-        rows = [asdict(parameter) for parameter in self.parameters]
-        return pl.DataFrame(rows, schema_overrides=dict.fromkeys(floats, pl.Float64))
+        return _frame([asdict(parameter) for parameter in self.parameters])
+
+    def regime_frame(self) -> pl.DataFrame:
+        """A row a number of each regime's law, with the regime's count from 1 and its times."""
+        if not self.regimes:
+            raise InputError("this fit has no regimes", mend="Fit with regimes=True.")
+        rows = [
+            {"regime": place, "start": regime.start, "end": regime.end} | asdict(parameter)
+            for place, regime in enumerate(self.regimes, 1)
+            for parameter in regime.parameters
+        ]
+        return _frame(rows)
 
     def plot(self) -> "Chart":
         """Each weight with its interval, the profile of each shape, and the weights over time."""
         from graphtide.growth import plots
 
         return plots.law(self)
+
+
+def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value")
+    kinds = dict.fromkeys(floats, pl.Float64)
+    return pl.DataFrame(rows, schema_overrides=kinds, infer_schema_length=None)

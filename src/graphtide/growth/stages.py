@@ -56,9 +56,14 @@ def stages_of(
         law.is_fixed for law in parse_model(model, signed=signed).values()
     ):
         return [Stage(_written(model, signed=signed))]
+    if like is None and model is None:
+        raise InputError(
+            "no model is given",
+            mend="Give one, as in --model degree, or --like EDGES to learn one from a history.",
+        )
     if like is None:
         raise InputError(
-            "no model is given" if model is None else "the model leaves numbers out",
+            "the model leaves numbers out",
             mend="Write them all, as in --model '0.5*random + 0.5*pfp(0.048)', "
             "or give --like EDGES to fit them.",
         )

@@ -20,6 +20,7 @@ from graphtide.results.text import counted, listed, number, percent, table
 
 _RIVALS_SHOWN = 5
 _PARTNERS_NAMED = 10
+_NOT_NEEDED = 0.1
 _CURVE = re.compile(r"\bdegree\^[^,)]+(, above\([^)]+\)\^[^,)]+){2,}")
 
 
@@ -96,6 +97,13 @@ def cautions(part: RoleFit) -> list[str]:
         "other, so trust only the sum of their weights."
         for one, other in part.indistinguishable
     ]
+    if not notes:
+        notes = [
+            f"The history does not clearly need {each.term} (p {significance(each.p_value)}), "
+            "though its interval is above 0: without it, the other numbers shift to make up."
+            for each in part.parameters
+            if (each.p_value or 0) > _NOT_NEEDED and (each.low or 0) > 0
+        ]
     if impossible := part.impossible:
         named = [*impossible.partners[:_PARTNERS_NAMED]]
         if len(impossible.partners) > len(named):
@@ -187,14 +195,20 @@ def pace(regime: Regime) -> str:
     if not regime.newcomers:
         return "no newcomers"
     internal = regime.outer.internal_links / (1 + regime.outer.pairs + regime.outer.followers)
-    each = f"{number(regime.links / regime.newcomers)} links a newcomer"
-    return f"{each}, {number(internal, 2)} of them among others" if internal > 0.005 else each
+    each = f"{number(regime.links / regime.newcomers)} links for each newcomer"
+    return f"{each}, {number(internal, 2)} of them internal" if internal > 0.005 else each
 
 
 def regimes(found: Sequence[Regime], changes: Sequence[Change], is_capped: bool) -> str:
+    is_fixed = not any(part.fitted_numbers for regime in found for part in regime.roles)
+    untested = (
+        " This law leaves no number to fit, so a change in it cannot show: try 'random + degree'."
+        * is_fixed
+    )
     if not changes:
-        return "One regime: there is no clear sign that the law or the outer model changed."
-    lines = [f"{len(found)} regimes. {CAPPED * is_capped}".strip()]
+        tested = "the outer model" if is_fixed else "the law or the outer model"
+        return f"One regime: there is no clear sign that {tested} changed.{untested}"
+    lines = [f"{len(found)} regimes. {CAPPED * is_capped}".strip() + untested]
     for index, regime in enumerate(found):
         if index:
             change = changes[index - 1]

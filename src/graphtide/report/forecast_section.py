@@ -22,19 +22,17 @@ def what_comes_next(forecast: Forecast) -> Section:
             f"The history was continued {forecast.runs} times for {span}. Newcomers and links "
             "arrive as they have lately, and the latest law makes every choice."
         ),
-        Text(
-            "The bands allow for chance, for doubt about the law's numbers, and for how far the "
-            "law missed the recent past, but not for a change to come. To test them on the end of "
-            "this history, run graphtide forecast with --holdout.",
-            "caution",
-        ),
+        *(Text(line, "small") for line in forecast_wording.law_lines(forecast)),
+        Text(_caution(forecast), "caution"),
     ]
+    if forecast_wording.favours_no_node(forecast):
+        blocks.append(Text(forecast_wording.NO_FAVOURITES, "caution"))
     if forecast.hubs:
         hubs = _table(forecast_wording.hub_rows(forecast))
         blocks += [Text("Rising hubs", "heading"), hubs]
     if forecast.links:
         links = _table(forecast_wording.link_rows(forecast))
-        blocks += [Text("Likeliest links between existing nodes", "heading"), links]
+        blocks += [Text(forecast_wording.links_title(forecast), "heading"), links]
     if forecast.partners:
         title = "Likeliest partners of the next newcomer"
         partners = _table(forecast_wording.partner_rows(forecast))
@@ -49,14 +47,31 @@ def what_comes_next(forecast: Forecast) -> Section:
     return Section(*HEADING, blocks, [Finding("What comes next.", _finding(forecast, span))])
 
 
+def _caution(forecast: Forecast) -> str:
+    allowance = (
+        "and for doubt about the law's numbers, but not for a law that is wrong or that changes."
+        if forecast.rehearsal is None
+        else "and doubt about the law's numbers, and for how far the law missed the recent past, "
+        "but not for a change to come."
+    )
+    sentences = [
+        f"The bands allow for chance {allowance}",
+        forecast_wording.widening_text(forecast),
+        "To test them on the end of this history, run graphtide forecast with --holdout.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
 def _table(rows: forecast_wording.Rows) -> Table:
     return Table(rows[0], rows[1:])
 
 
 def _finding(forecast: Forecast, span: str) -> str:
     nodes = next(each for each in forecast.statistics if each.name == "nodes")
-    text = f"If the law holds for {span}, about {round(nodes.middle - nodes.now):,} nodes join"
-    if not forecast.hubs:
+    text = (
+        f"If the latest law holds for {span}, about {round(nodes.middle - nodes.now):,} nodes join"
+    )
+    if not forecast.hubs or forecast_wording.favours_no_node(forecast):
         return f"{text}."
     hub = forecast.hubs[0]
     return (

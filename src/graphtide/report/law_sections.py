@@ -153,6 +153,6 @@ def _ranking(rivals: list[Rival]) -> Table:
     rows = []
     for rival in rivals:
         lead = rival.log_likelihood - rivals[chosen].log_likelihood
-        against = "this law" if rival.chosen else f"{lead:+,.1f}" if math.isfinite(lead) else "n/a"
+        against = "this law" if rival.chosen else f"{lead:+z,.1f}" if math.isfinite(lead) else "n/a"
         rows.append((rival.terms, str(rival.fitted_numbers), f"{rival.c0:.3f}", against))
     return Table(("Law", "Fitted numbers", "c0", "Log-likelihood, relative"), rows, marked=chosen)

@@ -20,6 +20,11 @@ def form_of(path: str | Path) -> Form | None:
     return next((form for form, endings in ENDINGS.items() if name.endswith(endings)), None)
 
 
+def graph_format_of(path: str | Path) -> str | None:
+    kind = Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
+    return kind if kind in ("gexf", "graphml", "gml") else None
+
+
 def refuse_workbook(path: str | Path) -> None:
     if str(path).lower().endswith((".xlsx", ".xls")):
         raise InputError(

@@ -16,7 +16,7 @@ from graphtide.core.sources import Content, Limit, Preview
 from graphtide.results.result import Result
 
 FORMAT_VERSION = 1
-SAVED_RESULT = Limit("a saved result", 2**30, "Give a file written by -o or by save().")
+SAVED_RESULT = Limit("a saved result", 2**30, "Give a .json file written by -o or by save().")
 _START = re.compile(
     rf'\{{\s*"format":\s*"graphtide",\s*"format_version":\s*{FORMAT_VERSION},\s*"kind":\s*"(\w+)"'
 )

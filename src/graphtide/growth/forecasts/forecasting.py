@@ -15,7 +15,7 @@ from graphtide.growth.fitting import fit
 from graphtide.growth.forecasts import backtest as forecast_backtest
 from graphtide.growth.forecasts import rehearsal
 from graphtide.growth.forecasts.chances import Pairs, Snapshot, largest, likeliest_links
-from graphtide.growth.forecasts.horizons import Horizon, count_of
+from graphtide.growth.forecasts.horizons import Horizon, links_held_out
 from graphtide.growth.forecasts.kept import KeptFutures, check_keep
 from graphtide.growth.forecasts.laws import LatestLaw
 from graphtide.growth.forecasts.plans import Pace, time_after
@@ -64,14 +64,16 @@ def forecast(
 ) -> Forecast:
     """The ``top`` likeliest next links and rising hubs, and the network's future statistics.
 
-    ``horizon`` is a count of links, a share of those so far (``0.2`` or ``"20%"``, the default), or
-    a length of time such as ``"1y"``. The history is continued that far ``runs`` times, with the
-    mix of newcomers and internal links of its recent past, and the result's ``futures()`` gives
-    ``keep`` of those networks. ``model``, ``start``, ``signed`` and ``regimes`` are as in ``fit``.
+    ``horizon`` is a count of links, a share of those so far (``0.2`` or ``"20%"``, the default), a
+    length of time such as ``"1y"``, or an ISO date. The history is continued that far ``runs``
+    times, with the mix of newcomers and internal links of its recent past, and the result's
+    ``futures()`` gives ``keep`` of those networks.
+
+    ``model``, ``start``, ``signed`` and ``regimes`` are as in ``fit``.
     The last regime's law is the one carried forward. With ``node``, the links are that node's.
 
-    ``holdout`` (True for 20%, or a share or count) hides the end of the history, forecasts it from
-    the rest alone, and fills in ``backtest``.
+    ``holdout`` (True for 20%, or written as a horizon) hides the end of the history, forecasts it
+    from the rest alone, and fills in ``backtest``.
 
     No law is quite right. So the end of the known history is forecast first, as a rehearsal, and a
     band that missed there is widened by its miss. With ``widen=False`` the bands allow only for
@@ -100,7 +102,7 @@ def forecast(
         stops = None
         extent = Horizon.of(SHARE if horizon is None else horizon, whole)
     else:
-        held = count_of(SHARE if holdout is True else holdout, total, "holdout")
+        held = links_held_out(SHARE if holdout is True else holdout, whole)
         batch = forecast_backtest.first_held_out(whole, held)
         if isinstance(model, GrowthFit):
             forecast_backtest.refuse_leak(whole, batch, model)

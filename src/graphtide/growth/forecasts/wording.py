@@ -24,6 +24,32 @@ METHOD_TITLES = {
 }
 
 
+NO_FAVOURITES = (
+    "This law favours no node, so the order of each list of nodes or links says nothing."
+)
+
+
+def favours_no_node(forecast: "Forecast") -> bool:
+    """Whether all weight is on ``random``, to the three digits that are shown."""
+    laws = parse_model(forecast.model, signed=True).values()
+    others = (term for law in laws for term in law.filled().terms if term.name != "random")
+    return all(abs(term.weight or 0) < 5e-4 for term in others)
+
+
+def law_lines(forecast: "Forecast") -> list[str]:
+    laws = parse_model(forecast.model, signed=True)
+    if len(set(laws.values())) == 1:
+        return [f"Law: {next(iter(laws.values())).text(3)}"]
+    return [f"{SCOPE_TITLES[role]}: {law.text(3)}" for role, law in laws.items()]
+
+
+def links_title(forecast: "Forecast") -> str:
+    node = forecast.provenance.settings.get("node")
+    whose = "between existing nodes" if node is None else f"of {node}"
+    cut_short = " (the search was cut short)" * (not forecast.links_are_exhaustive)
+    return f"Likeliest links {whose}{cut_short}"
+
+
 def odds(chance: float) -> str:
     return f"{chance:.1%}" if chance >= 0.01 else f"1 in {number(1 / chance)}"
 
@@ -33,7 +59,7 @@ def pair(forecast: "Forecast", link: NextLink) -> str:
 
 
 def link_rows(forecast: "Forecast") -> Rows:
-    rows: Rows = [("Link", "Is the next", "Within the horizon (95%)", "Came")]
+    rows: Rows = [("Link", "Is the next such link", "Within the horizon (95%)", "Came")]
     for link in forecast.links:
         within = f"{percent(link.within_horizon)} ({link.low:.0%} to {link.high:.0%})"
         came = "yes" if link.appeared else "no"
@@ -83,9 +109,10 @@ def widening_text(forecast: "Forecast") -> str:
     missed += ["the hubs' gains"] * bool(rehearsal.hub_miss)
     if not missed:
         return ""
+    bands = "Those bands are" if len(missed) > 1 or rehearsal.hub_miss else "That band is"
     return (
         f"In a rehearsal on the last {counted(rehearsal.links, 'known link')}, the law missed "
-        f"{listed(missed)}. Those bands are widened to match."
+        f"{listed(missed)}. {bands} widened to match."
     )
 
 
@@ -94,27 +121,20 @@ def summary(forecast: "Forecast") -> str:
         return (forecast.clock.as_date(moment) or str(moment)).removesuffix("+00:00")
 
     until = "" if forecast.until is None else f", to about {when(forecast.until)}"
-    laws = parse_model(forecast.model, signed=True)
-    texts = [f"{SCOPE_TITLES[role]}: {law.text(3)}" for role, law in laws.items()]
-    if len(set(laws.values())) == 1:
-        texts = [f"Law: {next(iter(laws.values())).text(3)}"]
     opening = (
         f"The {counted(forecast.horizon, 'link')} after {when(forecast.now)}{until}, "
         f"from {forecast.runs:,} simulated futures"
     )
     if forecast.kept:
         opening += f", of which {len(forecast.kept.added):,} kept"
-    node = forecast.provenance.settings.get("node")
-    links = (
-        "Likeliest links between existing nodes" if node is None else f"Likeliest links of {node}"
-    )
     tables = [
-        (links + " (the search was cut short)" * (not forecast.links_are_exhaustive), link_rows),
+        (links_title(forecast), link_rows),
         ("Likeliest partners of the next newcomer", partner_rows),
         ("Rising hubs", hub_rows),
         ("The network at the horizon", statistic_rows),
     ]
-    parts = ["\n".join([opening, *texts])]
+    parts = ["\n".join([opening, *law_lines(forecast)])]
+    parts += [NO_FAVOURITES] * favours_no_node(forecast)
     for title, rows_of in tables:
         if len(rows := rows_of(forecast)) > 1:
             parts.append(f"{title}\n{table(rows, indent='  ')}")

@@ -19,6 +19,7 @@ from graphtide.core.errors import InputError
 from graphtide.io.graphs.gexf import DAY
 from graphtide.io.writing import write_edges
 from graphtide.network import Network, forever
+from graphtide.results.endings import graph_format_of
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _Row = tuple[Any, Any, float]
@@ -29,14 +30,13 @@ def write(net: Network, path: str | Path) -> None:
 
     Only GEXF keeps everything. GraphML and GML hold times as link attributes, and no node spells.
     """
-    name = Path(path).name.lower()
-    kind = name.removesuffix(".gz").rpartition(".")[2]
+    kind = graph_format_of(path)
     if net.spells is not None and kind != "gexf":
         progress.note(f"{path} holds no node spells: GEXF or a table of spells keeps them.")
-    if kind not in ("gexf", "graphml", "gml"):
+    if kind is None:
         write_edges(net, path)
         return
-    opener: Any = gzip.open if name.endswith(".gz") else open
+    opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
     with files.writing(path) as scratch, opener(scratch, "wt", encoding="utf-8") as stream:
         for line in _gexf(net) if kind == "gexf" else _by_networkx(net, kind):
             if _NOT_IN_XML.search(line):

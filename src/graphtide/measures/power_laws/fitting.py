@@ -110,8 +110,8 @@ def _sound_estimate(tally: Tally, cutoff: int | None) -> Estimate:
     if fit is None:
         tail = tally.tail(cutoff or 1)
         raise UnsuitableError(
-            f"the values from {cutoff or 1:,} up number {tail.size:,}, of {len(tail.values)} "
-            f"different sizes, and a fit needs {FEWEST}, of {2 if cutoff else 3} sizes",
+            f"a fit needs {FEWEST} values, of {2 if cutoff else 3} different sizes, and from "
+            f"{cutoff or 1:,} up there are {tail.size:,}, of {len(tail.values)}",
             mend="Give a lower cut-off." if (cutoff or 1) > 1 else "",
         )
     if math.isnan(fit.std_error):

@@ -54,9 +54,12 @@ class PowerLaw(Result):
 
     def summary(self) -> str:
         how = "chosen by KS distance" if self.provenance.settings["cutoff"] is None else "given"
+        is_widened = self.high - self.low > 4.5 * self.std_error
         lines = [
             f"Exponent {self.exponent:.3f}, standard error {number(self.std_error, 2)}, "
-            f"95% interval {self.low:.2f} to {self.high:.2f}.",
+            f"95% interval {self.low:.2f} to {self.high:.2f}."
+            + " The interval also allows for doubt about the cut-off."
+            * is_widened,
             f"The tail starts at {self.quantity} {self.cutoff:,} ({how}), and holds {self.tail:,} "
             f"of {self.count:,} values ({percent(self.tail / self.count)})."
             + (f" {counted(self.zeros, 'zero')} left out." if self.zeros else ""),
@@ -67,7 +70,7 @@ class PowerLaw(Result):
         rows = [["Against", "Better fit", "Log ratio", "p"]]
         for rival in self.rivals:
             p_value = "<0.001" if rival.p_value < 0.001 else number(rival.p_value, 2)
-            rows.append([rival.name, rival.favoured, f"{rival.log_ratio:+,.1f}", p_value])
+            rows.append([rival.name, rival.favoured, f"{rival.log_ratio:+z,.1f}", p_value])
         lines.append(table(rows, left=2))
         if self.tail < _WEAK_TAIL or self.curve[-1].value < 10 * self.cutoff:
             lines.append(

@@ -15,6 +15,7 @@ _ANCHOR_GAIN = 0.5
 _CRAWL = 0.05
 """A gain that no test could notice, and that is not worth passes over a large history."""
 _PILOT_TOLERANCE = 0.1
+_IDLE = 1e-4
 
 
 def estimate(
@@ -29,7 +30,22 @@ def estimate(
     space = likelihood.space
     region = region or space.region
     point = space.start if start is None else start
-    for term in range(len(space.leads)) if unexplored is None else unexplored:
+    terms = list(range(len(space.leads))) if unexplored is None else unexplored
+    peak = _climb(likelihood, point, region, terms, tolerance)
+    # Of two memories, the first to be explored can take the other's part and leave it no weight.
+    rivals = [t for t in terms if any(len(slot.shape.starts) > 1 for slot in space.slots[t])]
+    is_idle = len(rivals) > 1 and (np.abs(peak.point[space.leads[rivals]]) < _IDLE).any()
+    # Sampled orders follow the last climb, so two climbs could not be compared.
+    if is_idle and likelihood.choices <= LARGE and not likelihood.has_large_sets:
+        other = _climb(likelihood, point, region, terms[::-1], tolerance)
+        return other if other.slope.value > peak.slope.value + _CRAWL else peak
+    return peak
+
+
+def _climb(
+    likelihood: Likelihood, point: Floats, region: Region, terms: list[int], tolerance: float
+) -> Peak:
+    for term in terms:
         point = _best_start(likelihood, point, region, term)
     crawl = _CRAWL if likelihood.choices > LARGE else 0.0
     if not likelihood.has_large_sets:

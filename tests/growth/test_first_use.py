@@ -164,3 +164,28 @@ def test_example_lists_every_name(run):
         gt.io.example("nothing")
     listed = run("example").stderr.partition("Choose from:")[2]
     assert unknown.value.mend == f"Choose one of {' '.join(listed.split())}."
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        (("stats", "a.gml", "b.gml"), "pattern in quotes"),
+        (("grow", __file__, "-o", "out.csv"), "with --like"),
+        (("fit", "in.csv", "--model", "random", "+", "degree"), "law in quotes"),
+        (("stats", "a.csv", "b.csv"), "(b.csv).\n"),
+    ],
+)
+def test_a_word_too_many_is_refused_with_its_likely_cause(run, words, hint):
+    refused = run(*words)
+    assert refused.exit_code == 2
+    assert hint in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "terms", ["product(degree, recent) + recent", "recent + product(degree, recent)"]
+)
+def test_two_memories_reach_the_higher_peak_in_either_order(shared_data, terms):
+    net = gt.read(shared_data / "growth" / "coauthor.pafit.txt")
+    law = gt.growth.fit(net, f"new: degree; internal: closure + {terms}", profiles=False)
+    # The search reaches this too. The peak at which recent has no weight is 2.5278.
+    assert law.roles[1].c0 == pytest.approx(2.6092, abs=1e-3)

@@ -1,6 +1,7 @@
 """What every command does around its own work, and how its help is laid out."""
 
 import functools
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,7 @@ import click
 
 from graphtide.cli.paths import check_files
 from graphtide.core.errors import InputError
+from graphtide.results.endings import graph_format_of
 
 _SECTIONS = ("Options", "Output", "Reading")
 
@@ -31,6 +33,24 @@ class Option(click.Option):
 
 class Command(click.Command):
     """A command that checks the files that it is to write before it does any work."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_allowed, ctx.allow_extra_args = ctx.allow_extra_args, True
+        extra = super().parse_args(ctx, args)
+        ctx.allow_extra_args = is_allowed
+        if extra and not (is_allowed or ctx.resilient_parsing):
+            ctx.fail(f"Got unexpected extra arguments ({' '.join(extra)}).{self._hint(extra)}")
+        return extra
+
+    def _hint(self, extra: list[str]) -> str:
+        flags = {param.opts[0] for param in self.params}
+        if all(map(graph_format_of, extra)) and "--times" in flags:
+            return " To read several graph files as one history, put their pattern in quotes."
+        if "--like" in flags and os.access(extra[0], os.F_OK):
+            return " Give the history with --like."
+        if "--model" in flags and "+" in "".join(extra):
+            return " Put the law in quotes, as in --model 'random + degree'."
+        return ""
 
     def invoke(self, ctx: click.Context) -> Any:
         check_files(ctx)

@@ -204,7 +204,7 @@ def _event_values(table: Table, roles: Roles, notes: list[str]) -> dict[str, Any
     elif {"end", "duration"} & {*columns}:
         raise table.header_error("ends and durations need times", mend="Use --time.")
     else:
-        notes.append("There are no times, so each row is a step, in the order of the file.")
+        notes.append("There are no times. Where order matters, each row is a step.")
     removal = _removals(table, columns["action"]) if "action" in columns else None
     if removal is not None:
         values["removal"] = removal.to_numpy()

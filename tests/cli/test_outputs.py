@@ -76,7 +76,7 @@ def test_fit_saves_its_law_under_a_name_that_tells_no_form(run, tmp_path):
         ("fit . -o part.parquet", "replace an input"),
         ("feta job.json -o edges.csv", "replace an input"),
         ("report absent.csv -o a.csv", "writes a page"),
-        ("shuffle absent.csv -o a.html", "writes a table"),
+        ("shuffle absent.csv -o a.html", "writes a network"),
         ("generate ba --nodes 5 --links-per-node 0 -o a.csv", "--links-per-node cannot be 0"),
     ],
 )

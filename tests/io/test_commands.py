@@ -111,4 +111,4 @@ def test_pubmed_takes_its_nodes_file(run):
 def test_an_unknown_example_lists_the_known(run):
     result = run("example", "enron")
     assert result.exit_code == 2
-    assert "pubmed or collegemsg" in result.stderr
+    assert "'pubmed', 'collegemsg'" in result.stderr

@@ -55,3 +55,8 @@ def test_a_least_at_the_end_of_the_grid_is_flagged(run):
 
 def test_one_held_out_link_is_singular(run):
     assert "the last 1 link leaves" in run("forecast", "path.csv", "--holdout").stderr
+
+
+def test_a_path_is_no_network():
+    with pytest.raises(gt.InputError, match=r"Read it with gt\.read"):
+        gt.growth.fit("edges.csv")

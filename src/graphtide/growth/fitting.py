@@ -80,6 +80,10 @@ def fit(
     The method is FETA: Clegg, Landa, Haddadi and Rio, "A new method for generating network
     topologies", UCL, 2008.
     """
+    if not isinstance(net, Network | Partitions):
+        raise InputError(
+            f"a {type(net).__name__} is no network", mend="Read it with gt.read first."
+        )
     text = model.model if isinstance(model, GrowthFit) else model
     laws = {} if text is None else parse_model(text, signed=signed or isinstance(model, GrowthFit))
     if pooled and len(set(laws.values())) > 1:

@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
 
-import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, which must be loaded to be found)
 from threadpoolctl import ThreadpoolController
 
 
 @cache
 def _libraries() -> ThreadpoolController:
+    # It brings a BLAS of its own, which must be loaded to be found.
+    import scipy.linalg  # noqa: F401
+
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import graphtide as gt
+
 HISTORIES = {
     "path": [(0, 1), (2, 1)],
     "complete": [(i, j) for i in range(12) for j in range(i)],

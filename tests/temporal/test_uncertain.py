@@ -160,3 +160,43 @@ def test_the_chart_of_expected_statistics_stays_where_networks_can_be():
     assert links.mean - links.spread < 0
     drawn = _marks(links)
     assert (drawn["low"], drawn["high"]) == (0, pytest.approx(0.3 + 0.27**0.5))
+
+
+def graph_file(path, *links):
+    getattr(nx, f"write_{path.suffix[1:]}")(nx.Graph(links), path)
+    return path
+
+
+@pytest.mark.parametrize("ending", ["gml", "graphml", "gexf"])
+@pytest.mark.parametrize(("name", "flags"), [("probability", []), ("up", ["--probability", "up"])])
+def test_a_graph_file_gives_its_probabilities(run, tmp_path, ending, name, flags):
+    links = ("a", "b", {name: 0.5}), ("b", "c", {name: 0.25, "weight": 7}), ("c", "d", {})
+    path, saved = graph_file(tmp_path / f"map.{ending}", *links), tmp_path / "reach.json"
+    assert run("uncertain", path, "--from", "a", "-o", saved, *flags).exit_code == 0
+    plain = ProbabilisticNetwork.of(net_of(["ab", "bc", "cd"]), [0.5, 0.25, 1])
+    assert gt.load(saved).to_frame().equals(reach_probability(plain, "a").to_frame())
+
+
+def test_a_graph_file_without_probabilities_needs_another_source_of_doubt(tmp_path):
+    certain = graph_file(tmp_path / "certain.gml", ("a", "b", {}))
+    with pytest.raises(gt.InputError, match="no link has a probability"):
+        gt.io.read_probabilistic(certain)
+    (nodes := tmp_path / "nodes.csv").write_text("node,probability\nb,0.8\n")
+    assert gt.io.read_probabilistic(certain, node_probabilities=nodes).expected_links() == 0.8
+    cables = gt.io.read_probabilistic(
+        graph_file(tmp_path / "cables.gml", ("a", "b", {"probability": 0.5}))
+    )
+    assert gt.io.read_probabilistic(certain, beneath=cables).layers == 2
+
+
+def test_a_graph_file_with_an_impossible_probability_is_refused(tmp_path):
+    path = graph_file(tmp_path / "map.gml", ("a", "b", {"probability": 1.5}))
+    with pytest.raises(gt.InputError, match=r"map\.gml.*out of range"):
+        gt.io.read_probabilistic(path)
+
+
+def test_a_sequence_of_graph_files_varies_a_probability(tmp_path):
+    for year, chance in ((2001, 0.5), (2002, 0.25)):
+        graph_file(tmp_path / f"map{year}.gml", ("a", "b", {"probability": chance}))
+    net = gt.io.read_probabilistic(tmp_path / "map*.gml")
+    assert [net.at(year).expected_links() for year in (2001, 2002)] == [0.5, 0.25]

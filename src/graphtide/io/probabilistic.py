@@ -1,4 +1,4 @@
-"""Reading a probabilistic network: an edge list with a column of probabilities."""
+"""Reading a probabilistic network: an edge list or a graph file with probabilities."""
 
 import re
 from dataclasses import fields, replace
@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from graphtide.core.arrays import Floats
+from graphtide.core.errors import InputError
 from graphtide.io import vocabulary
 from graphtide.io.edges import read
+from graphtide.io.graphs import files
 from graphtide.io.numbers import read_numbers
 from graphtide.io.options import Column, TableOptions
 from graphtide.io.table import Table, first_true
@@ -30,22 +32,76 @@ def read_probabilistic(
     beneath: ProbabilisticNetwork | None = None,
     **options: Any,
 ) -> ProbabilisticNetwork:
-    """Read an edge list as ``read`` does, with a ``probability`` for each row.
+    """Read an edge list or a graph file as ``read`` does, with a ``probability`` for each link.
 
-    The column is found by its header, and without one every link is certain. ``node_probabilities``
-    is a table of ``node``, ``probability`` and perhaps ``time``. Over a network ``beneath``, a
-    ``route`` column may fix each link's path, as names with ``>`` between them.
+    The column, or link attribute, is found by its name. ``node_probabilities`` is a table of
+    ``node``, ``probability`` and perhaps ``time``. With that or a network ``beneath``, links that
+    have no probabilities are certain. Over ``beneath``, a table's ``route`` column may fix each
+    link's path, as names with ``>`` between them.
     """
+    data = files.opened(data, is_sequence=options.get("times") is not None)
+    is_needed = node_probabilities is None and beneath is None
+    routes = None
+    if isinstance(data, files.GraphFiles):
+        found = read_graph(data, probability, **options)
+        if isinstance(found, Network):
+            if is_needed:
+                mend = "Name the attribute with --probability."
+                raise InputError("no link has a probability", mend=mend, file=data.files[0][0])
+            found = ProbabilisticNetwork.of(found)
+    else:
+        found, routes = _from_table(data, probability, is_needed, beneath is not None, options)
+    if node_probabilities is not None:
+        nodes = _node_probabilities(node_probabilities, found.links)
+        found = ProbabilisticNetwork.of(found.links, found.probability, nodes)
+    return found if beneath is None else found.over(beneath, routes)
+
+
+def read_graph(
+    data: files.GraphFiles, probability: Column | None, **options: Any
+) -> Network | ProbabilisticNetwork:
+    """Graph files, as a plain network if no link has a probability.
+
+    Their reader gives one number a link, so the probability comes in the place of the weight.
+    """
+    if probability is None and not data.mention("probability"):
+        return read(data, **options)
+    attribute = probability or "probability"
+    as_weight: dict[str, Any] = {"weight": attribute}
+    try:
+        net = read(data, **options | as_weight)
+    except InputError as error:
+        if probability is not None or not error.cause.startswith("no link has"):
+            raise
+        return read(data, **options)
+    assert net.origin is not None
+    chances = 1.0 if net.weight is None else net.weight
+    if not np.all((chances >= 0) & (chances <= 1)):
+        mend = "Use numbers from 0 to 1."
+        raise InputError("a link's probability is out of range", mend=mend, file=net.origin.name)
+    columns = {role: name for role, name in net.origin.columns.items() if role != "weight"}
+    origin = replace(net.origin, columns=columns | {"probability": f"the attribute {attribute}"})
+    return ProbabilisticNetwork.of(replace(net, weight=None, origin=origin), chances)
+
+
+def _from_table(
+    data: Any,
+    probability: Column | None,
+    is_needed: bool,
+    is_overlay: bool,
+    options: dict[str, Any],
+) -> tuple[ProbabilisticNetwork, list[Any] | None]:
+    """The network, and each link's route if the table has them."""
     table_keys = {field.name for field in fields(TableOptions)}
     settings = {key: options.pop(key) for key in table_keys & options.keys()}
     table = read_table(data, known=_has_probability, **settings)
     column = _headed(table, _PROBABILITY)
     column = column if probability is None else table.find(probability, "--probability")
-    if column is None and node_probabilities is None and beneath is None:
+    if column is None and is_needed:
         raise table.header_error(
             "no column is headed probability", mend="Name it with --probability."
         )
-    route = _headed(table, _ROUTE) if beneath else None
+    route = _headed(table, _ROUTE) if is_overlay else None
     named = options.pop("weight", None)
     weight = _headed(table, ("weight",)) if named is None else table.find(named, "--weight")
     aside = [each + 1 for each in (column, route, weight) if each is not None]
@@ -71,15 +127,10 @@ def read_probabilistic(
         else read_numbers(table, weight).cast(pl.Float64).to_numpy()[rows],
         origin=replace(net.origin, columns=columns | labels, notes=notes),
     )
-    nodes = None if node_probabilities is None else _node_probabilities(node_probabilities, net)
-    found = ProbabilisticNetwork.of(
-        net, 1.0 if column is None else _chances(table, column)[rows], nodes
-    )
-    if beneath is None:
-        return found
+    chances = 1.0 if column is None else _chances(table, column)[rows]
     paths = None if route is None else table.text(route)[rows]
     routes = None if paths is None else [text and re.split(r"\s*-?>\s*", text) for text in paths]
-    return found.over(beneath, routes)
+    return ProbabilisticNetwork.of(net, chances), routes
 
 
 def _has_probability(cells: Any) -> bool:

@@ -3,8 +3,6 @@
 from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-
 from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Content, Limit, Preview
@@ -14,7 +12,8 @@ from graphtide.growth import Forecast
 from graphtide.io import content, limits, read, read_probabilistic, read_table, vocabulary
 from graphtide.io.graphs import files
 from graphtide.io.options import Column, TableOptions
-from graphtide.network import Network, ProbabilisticNetwork
+from graphtide.io.probabilistic import read_graph
+from graphtide.network import ProbabilisticNetwork
 from graphtide.reconstruction import Reconstruction, grids
 from graphtide.results import storage
 
@@ -63,7 +62,8 @@ def read_topology_or_forecast(
             text = content.to_text(data.take(), data.name, encoding)[0]
             return inputs_node_link.parse(text, data.name, options.get("directed"))
         if files.is_graph_file(data.data):
-            return Instance(_graph(data, probability, options), None, {})
+            graph = files.opened(data, is_sequence=False)
+            return Instance(read_graph(graph, probability, **options), None, {})
     keys = {field.name for field in fields(TableOptions)} & options.keys()
     table = read_table(data, known=_is_header, **{key: options.pop(key) for key in keys})
     if probability is None and not set(_PROBABILITY) & {*map(vocabulary.plain, table.header or ())}:
@@ -104,29 +104,6 @@ def _saved(data: Content, directed: bool | None) -> Instance | Forecast:
     if directed is not None:
         net = replace(net, links=replace(net.links, directed=directed))
     return Instance(net, None, {})
-
-
-def _graph(
-    data: Content, probability: Column | None, options: dict[str, Any]
-) -> Network | ProbabilisticNetwork:
-    """A graph file's reader gives one number a link, so the probability comes as the weight."""
-    if probability is None and b"probability" not in data.data.replace(b"\0", b"").lower():
-        return read(data, **options)
-    as_weight: dict[str, Any] = {"weight": probability or "probability"}
-    try:
-        net = read(replace(data), **options | as_weight)
-    except InputError as error:
-        if probability is not None or not error.cause.startswith("no link has"):
-            raise
-        return read(data, **options)
-    chances = 1.0 if net.weight is None else net.weight
-    if not np.all((chances >= 0) & (chances <= 1)):
-        mend = "Use numbers from 0 to 1."
-        raise InputError("a link's probability is out of range", mend=mend, file=data.name)
-    origin = net.origin and replace(
-        net.origin, columns={"probability": f"the attribute {probability or 'probability'}"}
-    )
-    return ProbabilisticNetwork.of(replace(net, weight=None, origin=origin), chances)
 
 
 def _without_placeholders(net: ProbabilisticNetwork) -> ProbabilisticNetwork:

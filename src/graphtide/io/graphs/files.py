@@ -40,6 +40,8 @@ def edges_limit(preview: Preview) -> Limit:
 
 def opened(data: Any, *, is_sequence: bool) -> Any:
     """``GraphFiles``, or else what ``read_table`` takes."""
+    if isinstance(data, GraphFiles):
+        return data
     if isinstance(data, str | os.PathLike) and not os.path.lexists(data):
         data = sorted(glob.glob(os.fspath(data))) or data  # noqa: PTH207 (it may be absolute)
     if folders.is_folder(data) and not is_sequence:
@@ -77,6 +79,10 @@ def _no_graph(name: str) -> InputError:
 class GraphFiles:
     files: list[tuple[str, str, bytes, bool]]
     """Each one's name, format and content, and whether it came as text."""
+
+    def mention(self, word: str) -> bool:
+        """Whether a lower-case ASCII word is anywhere in the files, which spares parsing them."""
+        return any(word.encode() in raw.replace(b"\0", b"").lower() for _, _, raw, _ in self.files)
 
     def network(
         self,

@@ -151,7 +151,7 @@ def test_removals_match_a_replay(rows, directed):
     net = Network.from_arrays(
         "abcd", source, target, time * 1.0, directed=directed, end=time + length, removal=removal
     )
-    assert list(zip(*net._events[:3], net.end, strict=True)) == [tuple(e[:4]) for e in events]
+    assert list(zip(*net.events[:3], net.end, strict=True)) == [tuple(e[:4]) for e in events]
     assert f"aside {idle} removal" in net.origin.describe() if idle else net.origin is None
 
 

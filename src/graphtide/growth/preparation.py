@@ -33,7 +33,7 @@ def keep_recent(net: Network, within: Duration) -> Network:
     if net.event_count:
         since = max(cutoff, net.time[0].item())
         is_recent[pair[active_during(net.time, net.end, since, np.inf)]] = True
-    kept = _with_events(net, _events_of(net).select(is_recent[pair]))
+    kept = _with_events(net, net.events.select(is_recent[pair]))
     links = len(net.links().time)
     note = (
         f"Dropped {links - len(kept.links().time):,} of {counted(links, 'link')} as not seen "
@@ -72,7 +72,7 @@ def delay_until_connected(net: Network, *, start: Moment | date | None = None) -
 
     reached, time = released(net.source, net.target, net.time)
     end = None if net.end is None else np.maximum(net.end, time)
-    events = _events_of(net)._replace(time=time, end=end).select(reached)
+    events = net.events._replace(time=time, end=end).select(reached)
     delayed = _with_events(net, events.select(stable_order(events.time)))
 
     reached, time = released(links.source, links.target, links.time)
@@ -93,10 +93,6 @@ def _last_change(net: Network) -> int | float:
     if net.end is not None:
         last = net.end.max(where=net.end != forever(net.end.dtype), initial=last)
     return last.item()
-
-
-def _events_of(net: Network) -> Events:
-    return Events(net.source, net.target, net.time, net.weight, net.end)
 
 
 def _with_events(net: Network, events: Events) -> Network:

@@ -17,6 +17,7 @@ from graphtide.io.options import Column, TableOptions
 from graphtide.io.table import Table, first_true
 from graphtide.io.tables import read_table
 from graphtide.io.times import read_times
+from graphtide.io.vocabulary import first_headed
 from graphtide.io.wording import quoted
 from graphtide.network import Network, ProbabilisticNetwork
 
@@ -95,15 +96,17 @@ def _from_table(
     table_keys = {field.name for field in fields(TableOptions)}
     settings = {key: options.pop(key) for key in table_keys & options.keys()}
     table = read_table(data, known=_has_probability, **settings)
-    column = _headed(table, _PROBABILITY)
+    column = first_headed(table.header, _PROBABILITY)
     column = column if probability is None else table.find(probability, "--probability")
     if column is None and is_needed:
         raise table.header_error(
             "no column is headed probability", mend="Name it with --probability."
         )
-    route = _headed(table, _ROUTE) if is_overlay else None
+    route = first_headed(table.header, _ROUTE) if is_overlay else None
     named = options.pop("weight", None)
-    weight = _headed(table, ("weight",)) if named is None else table.find(named, "--weight")
+    weight = (
+        first_headed(table.header, ("weight",)) if named is None else table.find(named, "--weight")
+    )
     aside = [each + 1 for each in (column, route, weight) if each is not None]
     options["ignore"] = [*options.get("ignore", ()), *aside]
     # Each row's number rides through the sorting by time as its weight.
@@ -137,11 +140,6 @@ def _has_probability(cells: Any) -> bool:
     return vocabulary.is_header(cells) or any(vocabulary.plain(c) == "probability" for c in cells)
 
 
-def _headed(table: Table, words: tuple[str, ...]) -> int | None:
-    names = [vocabulary.plain(name) for name in table.header or ()]
-    return next((names.index(word) for word in words if word in names), None)
-
-
 def _chances(table: Table, column: int) -> Floats:
     values = read_numbers(table, column).cast(pl.Float64)
     if (row := first_true((values < 0) | (values > 1))) is not None:
@@ -151,14 +149,17 @@ def _chances(table: Table, column: int) -> Floats:
 
 def _node_probabilities(data: Any, net: Network) -> dict[str, Any]:
     table = read_table(data, known=_has_probability)
-    column, when = _headed(table, _PROBABILITY), _headed(table, ("time", "date", "start"))
+    column, when = (
+        first_headed(table.header, _PROBABILITY),
+        first_headed(table.header, ("time", "date", "start")),
+    )
     column = table.width - 1 if column is None else column
     others = [each for each in range(table.width) if each not in (column, when)]
     if not others or (table.header is None and table.width != 2):
         raise table.header_error(
             "its columns cannot be told apart", mend="Head them node, probability and time."
         )
-    key = _headed(table, tuple(vocabulary.NODE_NAMES))
+    key = first_headed(table.header, vocabulary.NODE_NAMES)
     names = table.text(others[0] if key is None else key)
     if (row := first_true(~names.is_in(net.labels.implode()).fill_null(False))) is not None:
         raise table.error(

@@ -28,11 +28,8 @@ _HEADERS = {
 
 
 def _roles(header: Sequence[str]) -> dict[str, int]:
-    names = [vocabulary.plain(name) for name in header]
-    found = {
-        role: [names.index(w) for w in words if w in names] for role, words in _HEADERS.items()
-    }
-    return {role: places[0] for role, places in found.items() if places}
+    found = {role: vocabulary.first_headed(header, words) for role, words in _HEADERS.items()}
+    return {role: column for role, column in found.items() if column is not None}
 
 
 def add_spells(net: Network, data: Any, **options: Unpack[TableKeywords]) -> Network:

@@ -67,6 +67,12 @@ def plain(name: str) -> str:
     return " ".join(tokens(name))
 
 
+def first_headed(header: Sequence[str] | None, words: Iterable[str]) -> int | None:
+    """The column of the first of the plain ``words`` that heads one."""
+    names = [plain(name) for name in header or ()]
+    return next((names.index(word) for word in words if word in names), None)
+
+
 def _core(name: str, noise: frozenset[str]) -> str:
     return "".join(token for token in tokens(name) if token not in noise)
 

@@ -69,6 +69,10 @@ class Clock:
             return None
         return datetime.fromtimestamp(moment / self.unix_per_second, UTC).isoformat()
 
+    def as_text(self, moment: Moment) -> str:
+        """The date if there is one, and otherwise the number."""
+        return (self.as_date(moment) or str(moment)).removesuffix("+00:00")
+
     def parse(self, moment: Moment | date) -> int | float:
         """The stored value of a time that a user names, as in ``--start``."""
         text = moment.isoformat() if isinstance(moment, date) else str(moment).strip()

@@ -66,7 +66,7 @@ class Network:
     """When nodes exist, and their weights. A view keeps the spells of its own time."""
 
     def __post_init__(self) -> None:
-        for name, array in self._events._asdict().items():
+        for name, array in self.events._asdict().items():
             if array is not None:
                 object.__setattr__(self, name, columns.read_only(array))
 
@@ -254,14 +254,14 @@ class Network:
         come back with the node only under ``resume``.
         """
         events, spells = checked_spells(
-            self._events, self.node_count, self.clock, node, time, end, weight
+            self.events, self.node_count, self.clock, node, time, end, weight
         )
         events = while_present(events, spells, resume=resume)
         return replace(self, **events._asdict(), spells=spells)
 
     def lasting(self) -> "Network":
         """Events as states: each holds, with its weight, until its end or its pair's next event."""
-        net = replace(self, end=lasting_ends(self._events, self.directed))
+        net = replace(self, end=lasting_ends(self.events, self.directed))
         return net if self.spells is None else net.with_spells(*self.spells)
 
     def without_isolates(self) -> "Network":
@@ -300,7 +300,7 @@ class Network:
 
     def to_frame(self) -> pl.DataFrame:
         """A row an event: source, target, time, and weight and end if any. An open end is null."""
-        return tables.event_table(self.labels, self._events, self.clock)
+        return tables.event_table(self.labels, self.events, self.clock)
 
     def to_pandas(self) -> Any:
         """``to_frame()`` as a pandas dataframe. It needs pandas, but not pyarrow."""
@@ -331,12 +331,13 @@ class Network:
         )
 
     @property
-    def _events(self) -> Events:
+    def events(self) -> Events:
+        """The arrays that hold a value an event."""
         return Events(self.source, self.target, self.time, self.weight, self.end)
 
     def _view(self, rows: spans.Rows) -> "Network":
         # The origin accounts for the whole file, so it would misdescribe a part.
-        return replace(self, **self._events.select(rows)._asdict(), origin=None)
+        return replace(self, **self.events.select(rows)._asdict(), origin=None)
 
     def _when(self, pick: Callable[[Times, Times | None], spans.Rows]) -> "Network":
         view = self._view(pick(self.time, self.end))

@@ -53,9 +53,7 @@ def _likely(doubtful: ProbabilisticNetwork) -> Network:
     links, kept = doubtful.links, doubtful.probability > 0.5
     if left := int(np.count_nonzero(~kept & (links.source != links.target))):
         progress.note(f"Links of probability 0.5 or less are left off the map: {left:,}.")
-    columns = {name: getattr(links, name) for name in ("source", "target", "time", "weight")}
-    some: dict[str, Any] = {name: a[kept] for name, a in columns.items() if a is not None}
-    return replace(links, **some)
+    return replace(links, **links.events.select(kept)._asdict())
 
 
 def _plain_name(data: Any) -> str:

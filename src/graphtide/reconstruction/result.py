@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
+from graphtide.io.wording import some
 from graphtide.network import Network, ProbabilisticNetwork
 from graphtide.results import Result
-from graphtide.results.text import counted, listed, number, table
+from graphtide.results.text import counted, number, table
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
@@ -144,9 +145,11 @@ class Reconstruction(Result):
     def _remarks(self) -> list[str]:
         remarks = list(self.notes)
         if self.unmeasured:
-            remarks.append(f"Not measured: {_some(self.unmeasured)}.")
+            remarks.append(f"Not measured: {some(self.unmeasured, shown=_SHOWN)}.")
         if self.unidentified:
-            remarks.append(f"The readings cannot settle the links of {_some(self.unidentified)}.")
+            remarks.append(
+                f"The readings cannot settle the links of {some(self.unidentified, shown=_SHOWN)}."
+            )
         if self.measure_next is not None:
             remarks.append(f"Measure next: {self.measure_next}.")
         if (score := self.score) is not None:
@@ -155,8 +158,3 @@ class Reconstruction(Result):
                 f"{len(score.missed):,} missed; F1 {score.f1:.3f}."
             )
         return remarks
-
-
-def _some(names: tuple[str, ...]) -> str:
-    more = [f"{len(names) - _SHOWN:,} more"] if len(names) > _SHOWN else []
-    return listed([*names[:_SHOWN], *more])

@@ -66,9 +66,7 @@ class FutureResilience(Result):
         )
 
     def summary(self) -> str:
-        def when(moment: Moment) -> str:
-            return (self.clock.as_date(moment) or str(moment)).removesuffix("+00:00")
-
+        when = self.clock.as_text
         count = len(self.futures)
         nodes = round(sum(each.nodes for each in self.futures) / count)
         links = round(sum(each.links for each in self.futures) / count)

@@ -8,9 +8,9 @@ import polars as pl
 
 from graphtide.core.errors import InputError
 from graphtide.failure.layers.system import Event
-from graphtide.io import Table, read_numbers, read_table
-from graphtide.io import vocabulary as words
+from graphtide.io import Table, read_numbers, read_table, vocabulary
 from graphtide.io.table import first_true
+from graphtide.io.vocabulary import first_headed
 from graphtide.io.wording import quoted
 from graphtide.network import Network, ProbabilisticNetwork
 
@@ -38,7 +38,7 @@ def read_pairs(
 ) -> list[tuple[tuple[str, str], float]]:
     """Each row's two nodes, and its amount: a demand or a cost, which is 1 if left out."""
     table = read_table(data, known=_is_header)
-    column = _headed(table, _AMOUNT)
+    column = first_headed(table.header, _AMOUNT)
     ends = _end_columns(table, [column])
     others = [each for each in range(table.width) if each not in ends]
     if column is None and len(others) > 1:
@@ -60,7 +60,7 @@ def read_groups(data: Any, net: Network | ProbabilisticNetwork) -> tuple[Event, 
     """
     links = net.links if isinstance(net, ProbabilisticNetwork) else net
     table = read_table(data, known=_is_header)
-    name, chance = _headed(table, _GROUP), _headed(table, _CHANCE)
+    name, chance = first_headed(table.header, _GROUP), first_headed(table.header, _CHANCE)
     if name is None or chance is None:
         mend = "Head the columns group, probability, source and target."
         raise table.header_error("it lacks a group or a probability", mend=mend)
@@ -93,16 +93,11 @@ def read_groups(data: Any, net: Network | ProbabilisticNetwork) -> tuple[Event, 
 
 def _is_header(cells: Sequence[str]) -> bool:
     known = (*_AMOUNT, *_GROUP, "probability")
-    return words.is_header(cells) or any(words.plain(cell) in known for cell in cells)
-
-
-def _headed(table: Table, wanted: tuple[str, ...]) -> int | None:
-    names = [words.plain(name) for name in table.header or ()]
-    return next((names.index(word) for word in wanted if word in names), None)
+    return vocabulary.is_header(cells) or any(vocabulary.plain(cell) in known for cell in cells)
 
 
 def _end_columns(table: Table, taken: list[int | None]) -> tuple[int, int]:
-    if pairs := words.node_pairs(table.header or ()):
+    if pairs := vocabulary.node_pairs(table.header or ()):
         return pairs[0]
     free = [column for column in range(table.width) if column not in taken]
     if len(free) < 2:

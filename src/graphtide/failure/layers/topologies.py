@@ -110,6 +110,5 @@ def _without_placeholders(net: ProbabilisticNetwork) -> ProbabilisticNetwork:
     """A row from a node to itself with probability 0 only says that the node is there."""
     links = net.links
     kept = (links.source != links.target) | (net.probability > 0)
-    columns = {name: getattr(links, name) for name in ("source", "target", "time", "weight", "end")}
-    some: dict[str, Any] = {name: a[kept] for name, a in columns.items() if a is not None}
-    return replace(net, links=replace(links, **some), probability=net.probability[kept])
+    links = replace(links, **links.events.select(kept)._asdict())
+    return replace(net, links=links, probability=net.probability[kept])

@@ -7,7 +7,6 @@ from graphtide.growth.forecasts.records import Backtest, NextLink
 from graphtide.growth.records import SCOPE_TITLES
 from graphtide.measures import STATISTICS
 from graphtide.measures.descriptions import formatted
-from graphtide.network import Moment
 from graphtide.results.text import counted, listed, number, percent, table
 
 if TYPE_CHECKING:
@@ -117,8 +116,7 @@ def widening_text(forecast: "Forecast") -> str:
 
 
 def summary(forecast: "Forecast") -> str:
-    def when(moment: Moment) -> str:
-        return (forecast.clock.as_date(moment) or str(moment)).removesuffix("+00:00")
+    when = forecast.clock.as_text
 
     until = "" if forecast.until is None else f", to about {when(forecast.until)}"
     opening = (

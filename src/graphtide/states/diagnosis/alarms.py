@@ -84,9 +84,13 @@ def read_alarms(
     words = [vocabulary.plain(name) for name in table.header or ("time", "device")]
     if table.header is None and table.width < 2:
         raise table.header_error("it has no header", mend="Name the device above its alarms.")
-    naming = _headed(words, _DEVICES)
+    naming = vocabulary.first_headed(words, _DEVICES)
     if naming is not None:
-        timed = _headed(words, _TIMES) if time is None else table.find(time, "--alarm-time")
+        timed = (
+            vocabulary.first_headed(words, _TIMES)
+            if time is None
+            else table.find(time, "--alarm-time")
+        )
         if timed is None:
             raise table.header_error(
                 "the column of times cannot be told", mend="Name it with --alarm-time."
@@ -105,10 +109,6 @@ def read_alarms(
 
 def _is_header(cells: Sequence[str]) -> bool:
     return sum(map(bool, cells)) > 1 and any(vocabulary.plain(cell) in _TIMES for cell in cells)
-
-
-def _headed(words: list[str], names: Sequence[str]) -> int | None:
-    return next((words.index(name) for name in names if name in words), None)
 
 
 def _numbered(table: Table, columns: Sequence[int]) -> Table:

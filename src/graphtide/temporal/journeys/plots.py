@@ -1,12 +1,11 @@
 """Pictures of reach, journeys and the temporal measures."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
 import numpy as np
 
-from graphtide.network import Clock, Moment
+from graphtide.measures.plots import clock_axis
 from graphtide.results import charts
 from graphtide.temporal.journeys.itinerary import Journey
 from graphtide.temporal.journeys.reaching import Reach
@@ -20,7 +19,7 @@ _MOST_POINTS = 500
 def reach_curve(result: Reach) -> charts.Chart:
     times = [result.start, *result.arrivals.values()]
     counts = _thinned(len(times))
-    places, x = _time_axis([times[count] for count in counts], result.clock)
+    places, x = clock_axis([times[count] for count in counts], result.clock)
     data = charts.rows({"place": p, "nodes": n} for p, n in zip(places, counts, strict=True))
     y = alt.Y("nodes:Q", title="Other nodes reached").scale(domain=[0, max(1, result.nodes - 1)])
     title = charts.heading(
@@ -36,7 +35,7 @@ def reach_curve(result: Reach) -> charts.Chart:
 def timetable(result: Journey) -> charts.Chart:
     nodes = [node for hop in result.hops for node in (hop.source, hop.target)]
     times = [time for hop in result.hops for time in (hop.departure, hop.arrival)]
-    places, x = _time_axis(times, result.clock)
+    places, x = clock_axis(times, result.clock)
     data = charts.rows(
         {"place": place, "node": nodes[turn], "turn": turn} for turn, place in enumerate(places)
     )
@@ -102,8 +101,3 @@ def _leaders(result: Reachability) -> Any:
 
 def _thinned(count: int) -> list[int]:
     return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int).tolist()
-
-
-def _time_axis(times: Sequence[Moment], clock: Clock) -> tuple[list[Any], alt.X]:
-    title = "Step" if clock.kind == "step" else "Time"
-    return charts.time_axis(times, [clock.as_date(time) for time in times], title)

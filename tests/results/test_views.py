@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphtide as gt
-from graphtide.results import text
+from graphtide.results import charts, text
 from graphtide.results.blocks import Bullets, Table, Text
 from graphtide.results.layout import frame_table, summary_blocks
 from graphtide.results.tables import write_table
@@ -71,3 +72,19 @@ def test_a_repr_is_one_line_that_still_tells_results_apart():
     other = replace(result, provenance=replace(result.provenance, seed=5))
     assert repr(result) == repr(gt.load(STATISTICS)) != repr(other)
     assert repr(result).startswith("<Statistics: Nodes 300")
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "title"),
+    [
+        ("2004-04-15T09:00", "2004-04-15T17:00", "15 April 2004"),
+        ("2004-04-15", "2004-04-20", "April 2004"),
+        ("2004-04-15", "2004-10-26", "2004"),
+        ("2004-12-20", "2005-01-09", "2004 to 2005"),
+        ("2001-04-15", "2009-10-26", "2006"),
+    ],
+)
+def test_a_calendar_axis_always_shows_the_year(first, last, title):
+    net = gt.read(io.StringIO(f"source,target,time\na,b,{first}\nb,c,{last}\n"))
+    for result in (gt.io.info(net), gt.measures.stats_over_time(net)):
+        assert f">{title}</text>" in charts.to_svg(result.plot())

@@ -84,7 +84,8 @@ class Info(Result):
         from graphtide.results import charts
 
         if self.time_kind in ("date", "datetime"):
-            across = alt.X("time:T", title="time", scale=alt.Scale(type="utc"))
+            span = charts.calendar_title(str(at.time) for at in self.activity)
+            across = alt.X("time:T", title=span or "time", scale=alt.Scale(type="utc"))
         else:
             title = "step" if self.time_kind == "step" else "time"
             across = alt.X("time:Q", title=title, scale={"zero": False}, axis={"format": "~f"})

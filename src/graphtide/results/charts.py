@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +39,27 @@ def time_axis(
     """Each time's value for the field ``place``, and its axis: a calendar if all have dates."""
     if dates and all(dates):
         # Browsers read a time without a zone as local, which would shift it for some readers.
-        places = [
-            datetime.fromisoformat(str(text)).replace(tzinfo=UTC).isoformat() for text in dates
-        ]
-        return places, alt.X("place:T", title=None, scale=alt.Scale(type="utc")).axis(tickCount=4)
+        moments = [datetime.fromisoformat(str(text)).replace(tzinfo=UTC) for text in dates]
+        x = alt.X("place:T", title=calendar_title(dates), scale=alt.Scale(type="utc"))
+        return [moment.isoformat() for moment in moments], x.axis(tickCount=4)
     x = alt.X("place:Q", title=title).scale(zero=False, nice=False)
     # Years must not be written as 2,004.
     return list(times), x.axis(tickCount=4, format=".15~r", labelSeparation=8)
+
+
+def calendar_title(dates: Iterable[str | None]) -> str | None:
+    """What the ticks between these ISO dates may leave out: each names only its smallest unit."""
+    days = [date.fromisoformat(text[:10]) for text in dates if text]
+    if not days:
+        return None
+    first, last = min(days), max(days)
+    if (last - first).days > 2 * 365:
+        return None
+    if first.year != last.year:
+        return f"{first.year} to {last.year}"
+    if first.month != last.month:
+        return str(first.year)
+    return f"{first.day} {first:%B %Y}" if first == last else f"{first:%B %Y}"
 
 
 def heading(title: str, explanation: str, width: int = 48) -> alt.Title:

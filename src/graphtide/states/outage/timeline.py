@@ -24,7 +24,9 @@ def timeline(result: Outages) -> charts.Chart:
 
     span = [place(result.start), place(result.end)]
     scale = alt.Scale(type="utc" if dated else "linear", domain=span, nice=False, zero=False)
-    x = alt.X(f"start:{'T' if dated else 'Q'}", title=None if dated else "Seconds", scale=scale)
+    dates = map(result.clock.as_date, (result.start, result.end))
+    title = charts.calendar_title(dates) if dated else "Seconds"
+    x = alt.X(f"start:{'T' if dated else 'Q'}", title=title, scale=scale)
     x = x.axis(tickCount=6, format="%b %d %H:%M" if dated else "~r")
 
     grid, steps = np.linspace(span[0], span[1], _STEPS), np.zeros(_STEPS + 1)

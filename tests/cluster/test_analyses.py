@@ -1,18 +1,17 @@
 """Growth, failures, changes and journeys: workers give the answer that local threads give."""
 
-import multiprocessing
 import os
 import pickle
 import signal
 import sys
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from functools import cache, partial
 
 import networkx as nx
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 from numba.core.dispatcher import Dispatcher
 from threadpoolctl import threadpool_limits
 
@@ -20,6 +19,8 @@ import graphtide as gt
 from graphtide import changes, failure, growth, measures, report, temporal
 from graphtide.core import progress
 from graphtide.growth.terms import RULES
+from tests.cluster.conftest import Counting
+from tests.conftest import local_cluster
 from tests.reference import resilience as slow
 
 LAW = "random + degree"
@@ -119,15 +120,6 @@ WIDE = {
 }
 
 
-class Counting(Executor):
-    def __init__(self, pool):
-        self.pool, self.tasks = pool, 0
-
-    def submit(self, function, /, *arguments):
-        self.tasks += 1
-        return self.pool.submit(function, *arguments)
-
-
 class Copying(Executor):
     """Runs a pickled copy of each task here, where what it compiles can be seen."""
 
@@ -142,12 +134,6 @@ def compiled():
     modules = [each for name, each in list(sys.modules.items()) if name.startswith("graphtide.")]
     kernels = [each for m in modules for each in vars(m).values() if isinstance(each, Dispatcher)]
     return {(each.__name__, signature) for each in kernels for signature in each.signatures}
-
-
-@pytest.fixture(scope="module")
-def processes():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield pool
 
 
 @pytest.fixture(scope="module")
@@ -258,10 +244,8 @@ def test_neither_the_number_of_workers_nor_the_loss_of_one_changes_an_answer():
         seeded(failure.resilience, ring(40), 0.05),
     ]
     local = [analyse().to_dict() for analyse in analyses]
-    alone = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "memory_limit": 0}
-    alone |= {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
-        LocalCluster(**alone) as cluster,
+        local_cluster(1) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         for count in (1, 2, 3):

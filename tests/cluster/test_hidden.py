@@ -1,7 +1,5 @@
 """Hidden links, hidden states and radios: workers give the answer that local threads give."""
 
-import multiprocessing
-from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 
@@ -14,6 +12,7 @@ import graphtide as gt
 from graphtide.core.errors import UnsuitableError
 from graphtide.reconstruction import Readings, compare_rules, reconstruct, tasks
 from graphtide.reconstruction.joint import propagation
+from tests.cluster.conftest import Counting
 from tests.reference.dbn import umbrella
 from tests.reference.readings import with_flows_of
 
@@ -95,21 +94,6 @@ ANALYSES = {
         gt.wireless.recover, gt.wireless.configure(6, neighbours=2, rng=1), 0
     ),
 }
-
-
-class Counting(Executor):
-    def __init__(self, pool):
-        self.pool, self.tasks = pool, 0
-
-    def submit(self, function, /, *arguments):
-        self.tasks += 1
-        return self.pool.submit(function, *arguments)
-
-
-@pytest.fixture(scope="module")
-def processes():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield pool
 
 
 @pytest.mark.parametrize("name", ANALYSES)

@@ -1,7 +1,9 @@
+import logging
 import os
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -11,8 +13,9 @@ import pytest
 from distributed import Client
 
 import graphtide as gt
-from graphtide.core import cluster
+from graphtide.core import cluster, executors
 from graphtide.core.executors import Pool, parallel_map
+from tests.conftest import local_cluster
 
 
 def test_many_items_keep_their_order_and_their_types(dask_executor):
@@ -72,3 +75,91 @@ def test_without_the_extra_the_message_names_it():
     code += "graphtide.connect('127.0.0.1:1').__enter__()"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install '.[cluster]'" in done.stderr
+
+
+def test_a_port_that_is_open_and_silent_is_given_up(monkeypatch):
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(gt.InputError, match="no Dask scheduler answers"), gt.connect(address):
+            pass
+
+
+def test_a_worker_with_other_code_is_named_as_the_cause(dask_executor):
+    def fail(_):
+        from graphtide.core.errors import Missing  # noqa: F401
+
+    with pytest.raises(gt.InputError, match=r"cannot import graphtide\.core\.errors"):
+        parallel_map(fail, [1], executor=dask_executor)
+
+
+def test_a_dashboards_address_is_refused_in_one_line():
+    command = [sys.executable, "-m", "graphtide", "fit", "x", "--cluster", "http://127.0.0.1:1"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    (line,) = done.stderr.splitlines()
+    assert "like tcp://head:8786" in line
+
+
+SCHEDULER = """
+import asyncio
+from distributed import Scheduler
+
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+
+asyncio.run(serve())
+"""
+
+
+@pytest.mark.parametrize("mid_round", [True, False])
+def test_a_killed_scheduler_ends_the_run_with_no_log(mid_round, monkeypatch):
+    logger, records, result = logging.getLogger("distributed.client"), [], cluster._result
+    monkeypatch.setattr(logger, "callHandlers", records.append)
+    with subprocess.Popen([sys.executable, "-c", SCHEDULER], stdout=subprocess.PIPE) as scheduler:
+        monkeypatch.setattr(cluster, "_result", lambda *given: scheduler.kill() or result(*given))
+        try:
+            with gt.connect(scheduler.stdout.readline().decode()) as executor:
+                if not mid_round:
+                    scheduler.kill()
+                    scheduler.wait()
+                with pytest.raises(ConnectionError, match="scheduler went away"):
+                    parallel_map(abs, [1], executor=executor)
+        finally:
+            scheduler.kill()
+    assert not records
+
+
+def test_the_loss_of_the_last_worker_is_told(monkeypatch):
+    notes = []
+    monkeypatch.setattr(cluster, "_FIRST_WAIT_SECONDS", 0.05)
+    with local_cluster(1) as local, gt.connect(local.scheduler_address) as executor:
+        result = cluster._result
+
+        def lose_it(*given):
+            if notes:
+                return result(*given)
+            local.scale(0)
+            local.sync(local._correct_state)
+            return None
+
+        monkeypatch.setattr(cluster, "_result", lose_it)
+        monkeypatch.setattr(cluster.progress, "note", lambda n: (notes.append(n), local.scale(1)))
+        assert parallel_map(abs, [-1], executor=executor) == [1]
+    assert len(notes) == 1
+    assert "no worker" in notes[0]
+
+
+@pytest.mark.parametrize(("limit", "threads"), [(100, 1), (6000, 3), ("max", 8)])
+def test_large_tasks_leave_half_the_memory_free(limit, threads, monkeypatch, tmp_path):
+    (tmp_path / "memory.max").write_text(f"{limit}\n")
+    monkeypatch.setattr(executors, "_CONTAINER_LIMITS", [tmp_path / "memory.max"])
+    monkeypatch.setattr(executors, "cores", lambda: 8)
+    together = threading.Barrier(threads, timeout=60)
+
+    def task(_):
+        together.wait()
+        return threading.get_ident()
+
+    assert len({*Pool(None, task_bytes=1000).run(task, [((), 0)] * 24)}) == threads

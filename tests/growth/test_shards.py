@@ -146,6 +146,82 @@ def test_an_impossible_choice_is_named(grown, tmp_path, small_shards):
     assert (role.impossible.time, role.impossible.node) == (4, "e")
 
 
+@pytest.mark.parametrize("model", ["singleton", "new: random; internal: doubleton"])
+def test_the_order_of_the_rows_does_not_say_which_impossible_choice_is_named(
+    model, threads, tmp_path, small_shards
+):
+    small_shards(1000)
+    net = gt.growth.simulate("degree", nodes=1500, links_per_node=1, internal_links=1, rng=1)
+    frame = frame_of(net).with_columns(pl.col("time") // 300)
+    expected = gt.growth.fit(gt.read(frame), model)
+    assert any(role.impossible for role in expected.roles)
+    mixed = frame.sample(fraction=1.0, shuffle=True, seed=1)
+    assert_same_fit(gt.growth.fit(gt.read(mixed), model, executor=threads), expected)
+    assert_same_fit(out_of_core(folder_of(mixed, tmp_path / "e"), model), expected)
+
+
+def test_the_order_of_the_rows_does_not_change_the_sampled_orders(tmp_path, small_shards):
+    small_shards(300)
+    net = gt.growth.simulate("power(1.3)", nodes=150, links_per_node=8, rng=2)
+    frame = untidy(frame_of(net).with_columns(pl.col("time") // 4), 1)
+    found = out_of_core(folder_of(frame, tmp_path / "e"), "power", profiles=False)
+    assert_same_fit(found, gt.growth.fit(gt.read(frame), "power", profiles=False))
+
+
+def halves(grown, folder, first, second):
+    frame = frame_of(grown).head(400).with_columns(pl.col("source", "target").cast(pl.Int64))
+    first(frame.head(200)).write_parquet(folder / "a.parquet")
+    second(frame.tail(200)).write_parquet(folder / "b.parquet")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda part: part.select("time", "target", "source"),
+        lambda part: part.select(pl.lit("x").alias("remark"), pl.all()),
+        lambda part: part.with_columns(pl.col("source").cast(pl.String).cast(pl.Categorical)),
+        lambda part: part.with_columns(pl.col("source", "time").cast(pl.Float64)),
+        lambda part: part.with_columns(target="source"),
+    ],
+)
+def test_parts_that_were_written_differently(change, grown, tmp_path, small_shards):
+    small_shards(200)
+    folder = halves(grown, tmp_path, lambda part: part, change)
+    assert_same_fit(out_of_core(folder, "degree"), gt.growth.fit(gt.read(folder), "degree"))
+
+
+def with_status(*words):
+    return lambda part: part.with_columns(status=pl.Series(np.resize(words, part.height)))
+
+
+def with_partner(name):
+    target = pl.when(pl.col("time") % 9 == 0).then(name).otherwise("target")
+    return lambda part: part.select("time", from_node="source", to_node=target)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        (with_status("up", "down"), with_status("up", "unknown"), "--action, or --ignore"),
+        (with_partner(-1), with_partner(-2), "-1 may be a node"),
+        (with_partner(0), with_partner(0.5), "text for the names"),
+        (with_status("up", "down"), with_status("up"), None),
+        (with_partner(-1), with_partner(0), None),
+    ],
+)
+def test_no_chunk_is_read_otherwise_than_the_whole(
+    first, second, cause, grown, tmp_path, small_shards
+):
+    small_shards(200)
+    folder = halves(grown, tmp_path, first, second)
+    if cause is None:
+        assert_same_fit(out_of_core(folder, "degree"), gt.growth.fit(gt.read(folder), "degree"))
+    else:
+        with pytest.raises(gt.InputError, match=cause):
+            out_of_core(folder, "degree")
+
+
 @pytest.mark.parametrize(
     "times",
     [

@@ -4,13 +4,14 @@ Tasks and their data cross as opaque bytes, so the scheduler needs no graphtide.
 bytes, and can therefore start any task again when a worker dies.
 """
 
+import logging
 import operator
 import pickle
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from graphtide.core import progress
@@ -20,6 +21,7 @@ from graphtide.core.version import __version__
 _PATIENCE_SECONDS = 10
 _FIRST_WAIT_SECONDS = 2.0
 _SAME_VERSION = f"Install graphtide {__version__} on every worker."
+_GONE = "The Dask scheduler went away before the work was done."
 
 Job = tuple[Sequence[Any], Any, int]
 """Handles of held values, an item, and a number that picks the worker."""
@@ -31,6 +33,30 @@ def connect(address: str) -> Iterator[Executor]:
 
     The cluster runs whatever this process sends, and this process trusts whatever comes back.
     """
+    with _without_dask_logs(), _client_of(address.strip()) as client:
+        executor = client.get_executor(pure=False)
+        Cluster(client, {}).say_if_idle()
+        yield executor
+
+
+@contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """The client logs each retry, with tracebacks. What it cannot mend is raised as well."""
+    client, loop = logging.getLogger("distributed.client"), logging.getLogger("asyncio")
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        # A wait that timed out ends in AllExit when its task is given up.
+        is_dasks = record.name == client.name or "exception=AllExit()" in record.getMessage()
+        return not is_dasks or client.isEnabledFor(logging.DEBUG)
+
+    with ExitStack() as undo:
+        for logger in (client, loop):
+            logger.addFilter(is_shown)
+            undo.callback(logger.removeFilter, is_shown)
+        yield
+
+
+def _client_of(address: str) -> "closing[Any]":
     try:
         from distributed import Client
     except ImportError:
@@ -38,22 +64,27 @@ def connect(address: str) -> Iterator[Executor]:
             "a cluster needs Dask, which is not installed",
             mend="In a clone of graphtide, run: pip install '.[cluster]'",
         ) from None
-    if not address.strip():
+    if not address:
         # Dask would take this as a wish for a new local cluster.
         raise InputError("the cluster's address is empty", mend="Write it like tcp://head:8786.")
+
+    class TidyClient(Client):  # type: ignore[misc]
+        def start(self, **options: Any) -> None:
+            try:
+                # Dask waits for ever on a port that is open and silent, such as the dashboard's.
+                super().start(**options, callback_timeout=1.2 * _PATIENCE_SECONDS)
+            except Exception:
+                # Left half open, it would hold up the exit and print a traceback.
+                self.close()
+                raise
+
     try:
-        client = Client(address.strip(), timeout=_PATIENCE_SECONDS, set_as_default=False)
+        return closing(TidyClient(address, timeout=_PATIENCE_SECONDS, set_as_default=False))
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(
             f"no Dask scheduler answers at {address} ({str(error).partition(chr(10))[0]})",
             mend="Start one with `dask scheduler`, and write its address like tcp://head:8786.",
         ) from error
-    try:
-        if not client.nthreads():
-            progress.note(f"The cluster has no worker yet. Start one: dask worker {address}")
-        yield client.get_executor(pure=False)
-    finally:
-        client.close()
 
 
 class Parcel:
@@ -107,8 +138,20 @@ class Cluster:
         return cls(executor, {})
 
     def workers(self) -> list[str]:
+        if self._client.status != "running":
+            raise ConnectionError(_GONE)
         with _plain_errors():
-            return sorted(self._client.nthreads())
+            try:
+                return sorted(self._client.nthreads())
+            except OSError as error:
+                raise ConnectionError(_GONE) from error
+
+    def say_if_idle(self) -> None:
+        if not self.workers():
+            address = self._client.scheduler.address
+            progress.note(
+                f"The cluster has no worker, so this waits for one: dask worker {address}"
+            )
 
     def hold(self, value: Any) -> Any:
         """Send a value, which stays on the cluster for as long as the returned handle lives."""
@@ -130,6 +173,9 @@ class Cluster:
                     # If its worker dies and no other is up, Dask never starts a task that wished
                     # for that worker, not even on those that join later.
                     alive, patience = {*self.workers(), None}, 2 * patience
+                    if workers and alive == {None}:
+                        self.say_if_idle()
+                        workers = []
                     for at in range(waited, len(futures)):
                         if wishes[at] not in alive and (at == waited or not futures[at].done()):
                             futures[at].release()
@@ -167,11 +213,11 @@ def _plain_errors() -> Iterator[None]:
 
     try:
         yield
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         raise InputError(f"a worker cannot import {error.name}", mend=_SAME_VERSION) from error
     except KilledWorker as error:
         raise ConnectionError(
             "Every worker that took one task died. Give the workers more memory."
         ) from error
     except (CancelledError, ClosedClientError, CommClosedError) as error:
-        raise ConnectionError("The Dask scheduler went away before the work was done.") from error
+        raise ConnectionError(_GONE) from error

@@ -7,9 +7,10 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from graphtide.core import progress
@@ -20,12 +21,24 @@ Out = TypeVar("Out")
 
 _MOST_TASKS = 256
 """Past this many, and eight for each worker, items travel to other processes in runs."""
+_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
 
 def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def memory() -> float:
+    """The bytes that this machine, or its container, has. Infinite if the system does not say."""
+    found = [math.inf]
+    with suppress(AttributeError, ValueError, OSError):
+        found.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for limit in _CONTAINER_LIMITS:
+        with suppress(ValueError, OSError):
+            found.append(int(Path(limit).read_text()))
+    return min(found)
 
 
 def shares_memory(executor: Executor | None) -> bool:
@@ -41,10 +54,14 @@ class Held:
 
 
 class Pool:
-    """An executor, with values that can stay where it works."""
+    """An executor, with values that can stay where it works.
 
-    def __init__(self, executor: Executor | None) -> None:
+    With no executor, only as many tasks of ``task_bytes`` run at once as fill half the memory.
+    """
+
+    def __init__(self, executor: Executor | None, task_bytes: int = 0) -> None:
         self.executor, self._cluster = executor, Cluster.of(executor)
+        self._room = max(memory() / 2 / task_bytes, 1) if task_bytes else math.inf
 
     @property
     def size(self) -> int:
@@ -82,7 +99,8 @@ class Pool:
     def _run_here(
         self, function: Callable[..., Out], jobs: Sequence[Job]
     ) -> Generator[Out, None, None]:
-        with nullcontext(self.executor) if self.executor else ThreadPoolExecutor(cores()) as pool:
+        threads = int(min(cores(), self._room))
+        with nullcontext(self.executor) if self.executor else ThreadPoolExecutor(threads) as pool:
             futures = [pool.submit(function, *held, item) for held, item, _ in jobs]
             try:
                 yield from (future.result() for future in futures)

@@ -1,8 +1,13 @@
 """What a fit asks of a history, whether that is in memory or in shards on disk."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
+from itertools import chain
+
+import numpy as np
 
 from graphtide.core.arrays import Ints
 from graphtide.core.errors import UnsuitableError
@@ -77,10 +82,20 @@ class Chronicle(Counted):
     def chosen_in(self, role: Role, batch: int) -> Ints: ...
 
     @abstractmethod
-    def nodes_of(self, role: Role, batch: int, place: int) -> list[int]: ...
+    def nodes_of(self, role: Role, batch: int, places: Ints) -> Iterator[list[int]]: ...
 
     @abstractmethod
     def arrivals(self, batches: range) -> Arrivals: ...
+
+    def labels_of(self, nodes: Ints) -> list[str]:
+        return [self.label_of(node) for node in nodes.tolist()]
+
+    def first_by_name(self, role: Role, batch: int, places: Ints) -> tuple[str, tuple[str, ...]]:
+        """Who chose, and whom, in one of these events. The order of the rows does not say which."""
+        events = partial(self.nodes_of, role, batch, places)
+        nodes = np.unique(np.fromiter(chain.from_iterable(events()), np.int64))
+        name = dict(zip(nodes.tolist(), self.labels_of(nodes), strict=True)).__getitem__
+        return min((name(first), tuple(sorted(map(name, taken)))) for first, *taken in events())
 
     def score_from(self, start: Moment | date | None, batches: int) -> None:
         """Links up to ``start``, and always the first batch, form the starting graph."""

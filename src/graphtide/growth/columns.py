@@ -21,8 +21,8 @@ THREADS_FROM = 100_000
 
 _RANDOM = Law((Term((Factor("random"),)),))
 
-Place = tuple[int, Role, int]
-"""An event's batch, its role, and how many of that role come before it in the batch."""
+Place = tuple[int, Role, Ints]
+"""A batch, a role, and some of that role's events, as counted from the batch's first."""
 
 
 class Columns(Protocol):
@@ -39,7 +39,7 @@ class Columns(Protocol):
         """From now on, score those sets by orders that are sampled at ``point``."""
 
     def first_impossible(self, point: Floats) -> Place | None:
-        """The earliest event to which the law gives no chance."""
+        """The events to which the law gives no chance, in the earliest batch that has any."""
 
 
 class Scorer(Protocol):
@@ -144,10 +144,11 @@ class LocalColumns:
             events = table.stop - table.first
             sums = Sums(np.zeros(events), np.zeros((0, 0)), np.zeros((0, 0)))
             table.score(self.space.mixture_at(point), np.arange(events + 1), False, sums)
-            for event in np.flatnonzero(~(sums.value > -np.inf))[:1] + table.first:
-                batch = int(np.searchsorted(table.events.batch_start, event, side="right")) - 1
-                found.append((batch, table.role, int(event - table.events.batch_start[batch])))
-        return min(found, default=None)
+            if len(failed := np.flatnonzero(~(sums.value > -np.inf)) + table.first):
+                batch = int(np.searchsorted(table.events.batch_start, failed[0], side="right")) - 1
+                first, stop = table.events.batch_start[batch : batch + 2]
+                found.append((batch, table.role, failed[failed < stop] - first))
+        return min(found, key=lambda place: place[:2], default=None)
 
     def _fill(self, point: Floats) -> None:
         space = self.space

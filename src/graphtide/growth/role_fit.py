@@ -154,6 +154,5 @@ def _impossible(likelihood: Likelihood, point: Floats) -> Impossible | None:
     history, found = likelihood.history, likelihood.columns.first_impossible(point)
     if found is None:
         return None
-    batch, role, place = found
-    first, *taken = map(history.label_of, history.nodes_of(role, batch, place))
-    return Impossible(history.time_of(batch), first, tuple(sorted(taken)))
+    batch, role, places = found
+    return Impossible(history.time_of(batch), *history.first_by_name(role, batch, places))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -100,12 +101,12 @@ class Tape(Counted):
         first, stop = events.start[events.batch_start[batch : batch + 2]]
         return events.node[first:stop]
 
-    def nodes_of(self, role: Role, batch: int, place: int) -> list[int]:
-        """An event's newcomer or first end, and then the nodes that it took."""
+    def nodes_of(self, role: Role, batch: int, places: Ints) -> Iterator[list[int]]:
+        """For each event its newcomer or first end, and then the nodes that it took."""
         events = self.events[role]
-        event = events.batch_start[batch] + place
-        taken = events.node[events.start[event] : events.start[event + 1]].tolist()
-        return [int(events.newcomer[event]), *taken] if role == "new" else taken
+        for event in events.batch_start[batch] + places:
+            taken = events.node[events.start[event] : events.start[event + 1]].tolist()
+            yield [int(events.newcomer[event]), *taken] if role == "new" else taken
 
     def arrivals(self, batches: range) -> Arrivals:
         sets = self.events["new"]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class PartFile:
 
     def rows(self, first: int, count: int) -> pl.DataFrame:
         frame = parquet.read_rows(self.path, first, count)
+        frame = frame.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
         keys = (map(unquote, name.split("=", 1)) for name in self.within[:-1] if "=" in name)
         return frame.with_columns(
             pl.lit(None if value == _NO_VALUE else value, pl.String).alias(key)
@@ -69,10 +71,11 @@ def part_files(path: Path) -> tuple[PartFile, ...]:
 
 def read_folder(path: Path, options: TableOptions) -> Table:
     files = part_files(path)
-    if sum(each.height for each in files) * files[0].rows(0, 1).width > limits.MAX_PARQUET_CELLS:
+    blank = blank_of(files, str(path))
+    if sum(each.height for each in files) * blank.width > limits.MAX_PARQUET_CELLS:
         cause = f"it holds over {limits.MAX_PARQUET_CELLS:,} cells"
         raise InputError(cause, mend=limits.PARQUET.mend, file=str(path))
-    return table_of(tuple((each, 0, each.height) for each in files), str(path), options)
+    return table_of(tuple((each, 0, each.height) for each in files), blank, str(path), options)
 
 
 Rows = tuple[tuple[PartFile, int, int], ...]
@@ -91,23 +94,34 @@ class _PartedTable(Table):
         raise IndexError(row)
 
 
-def table_of(rows: Rows, name: str, options: TableOptions) -> Table:
-    parts = [each.rows(first, count) for each, first, count in rows]
-    for (each, _, _), part in zip(rows, parts, strict=True):
+def table_of(rows: Rows, blank: pl.DataFrame, name: str, options: TableOptions) -> Table:
+    """With the columns of ``blank``, so that any rows of a folder read as they do in the whole."""
+    frame = _stacked([blank, *(each.rows(first, count) for each, first, count in rows)], name)
+    return _PartedTable(**vars(frames.as_table(frame, frame.columns, name, options)), rows=rows)
+
+
+def blank_of(files: Sequence[PartFile], name: str) -> pl.DataFrame:
+    """No rows, and every file's columns, each of a type that holds all its values."""
+    parts = [each.rows(0, 0) for each in files]
+    kinds: dict[str, pl.DataType] = {}
+    for each, part in zip(files, parts, strict=True):
         for column, kind in part.schema.items():
-            known = parts[0].schema.get(column, kind)
-            if pl.Null not in (kind, known) and kind.is_temporal() != known.is_temporal():
+            known = kind if kind == pl.Null else kinds.setdefault(column, kind)
+            if kind.is_temporal() != known.is_temporal():
                 raise InputError(
                     f"{column!r} holds {kind} in {'/'.join(each.within)}, and {known} elsewhere",
                     mend="Write every part with the same types.",
                     file=name,
                 )
+    return _stacked(parts, name)
+
+
+def _stacked(parts: list[pl.DataFrame], name: str) -> pl.DataFrame:
     try:
-        frame = pl.concat(parts, how="diagonal_relaxed")
+        return pl.concat(parts, how="diagonal_relaxed")
     except pl.exceptions.PolarsError as error:
         raise InputError(
             f"its files' columns do not match ({str(error).partition(chr(10))[0]})",
             mend="Write every part with the same types.",
             file=name,
         ) from error
-    return _PartedTable(**vars(frames.as_table(frame, frame.columns, name, options)), rows=rows)

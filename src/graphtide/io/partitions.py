@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.io import edges, parquet
-from graphtide.io.folders import PartFile, Rows, is_folder, part_files, table_of
+from graphtide.io import edges, parquet, vocabulary
+from graphtide.io.folders import PartFile, Rows, blank_of, is_folder, part_files, table_of
 from graphtide.io.options import TableKeywords, TableOptions
+from graphtide.io.roles import ADDITIONS, REMOVALS
+from graphtide.io.table import Table
 from graphtide.io.times import unix_per_second
 from graphtide.network import Clock, Network, Origin
 from graphtide.results.text import counted
@@ -21,6 +24,7 @@ _CHUNKED = {"source", "target", "time", "weight", "end", "duration", "action", "
 _FEWEST_ROWS = 10_000
 """Columns are told apart by their values too, which takes enough of them."""
 _DATE_ORDER = "Dates are "
+_PLACEHOLDER = "A partner of -1 "
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,11 @@ class ChunkAccount:
     directed: bool
     span: tuple[float, ...]
     """Its first and last times, if it has any."""
+    not_actions: frozenset[str]
+    """Columns that are headed like actions, and here hold other words too."""
+    fractional: frozenset[str]
+    """Columns of nodes that hold a fraction. In those, the node 1 is named 1.0."""
+    has_plain_ids: bool
 
 
 @dataclass(frozen=True)
@@ -41,15 +50,18 @@ class Chunk:
     name: str
     rows: Rows
     rows_before: int
+    blank: pl.DataFrame
     options: Mapping[str, Any]
 
     def read(self) -> tuple[Network, ChunkAccount]:
         """Its links as a network. Rows that remove a link are checked, and left out."""
         table_options = {k: v for k, v in self.options.items() if k not in _CHUNKED}
+        table = table_of(self.rows, self.blank, self.name, TableOptions(**table_options))
         arrays = edges.event_arrays(
-            table_of(self.rows, self.name, TableOptions(**table_options)),
-            **{key: value for key, value in self.options.items() if key in _CHUNKED},
+            table, **{key: value for key, value in self.options.items() if key in _CHUNKED}
         )
+        not_actions, fractional = _not_actions(table), _fractional(table, arrays["origin"])
+        del table
         steps = self.rows_before + 1 + np.arange(len(arrays["source"]))
         kept = ~arrays["removal"] if "removal" in arrays else slice(None)
         net = Network.from_arrays(
@@ -61,7 +73,28 @@ class Chunk:
         )
         span = (*net.time[:1].tolist(), *net.time[-1:].tolist())
         clock = arrays.get("clock", Clock("step"))
-        return net, ChunkAccount(arrays["origin"], clock, net.directed, span)
+        # Names are sorted, so a sign comes first and a letter last.
+        is_plain = all(name.isdecimal() for name in (*net.labels[:1], *net.labels[-1:]))
+        return net, ChunkAccount(
+            arrays["origin"], clock, net.directed, span, not_actions, fractional, is_plain
+        )
+
+
+def _not_actions(table: Table) -> frozenset[str]:
+    return frozenset(
+        table.label(column)
+        for column, name in enumerate(table.header or ())
+        if vocabulary.plain(name) in vocabulary.ACTIONS
+        and any(
+            str(word).lower() not in ADDITIONS + REMOVALS for word in table.cells(column).unique()
+        )
+    )
+
+
+def _fractional(table: Table, origin: Origin) -> frozenset[str]:
+    ends = origin.columns["source"], origin.columns["target"]
+    cells = {table.label(column): table.cells(column) for column in range(table.width)}
+    return frozenset(end for end in ends if cells[end].dtype.is_float() and (cells[end] % 1).max())
 
 
 @dataclass(frozen=True)
@@ -90,8 +123,9 @@ class Partitions:
         """Chunks of equal size, which is about ``size``."""
         count = max(round(self.rows / max(size, _FEWEST_ROWS)), 1)
         ends = [self.rows * place // count for place in range(count + 1)]
+        blank = blank_of(self.files, self.name)
         return [
-            Chunk(self.name, tuple(self._rows_between(first, stop)), first, self.options)
+            Chunk(self.name, tuple(self._rows_between(first, stop)), first, blank, self.options)
             for first, stop in pairwise(ends)
         ]
 
@@ -111,6 +145,10 @@ class Partitions:
             for note in each.origin.notes
             if note.startswith(_DATE_ORDER)
         }
+        actions = {each.origin.columns.get("action") for each in accounts} - {None}
+        if any(actions & each.not_actions for each in accounts):
+            actions.add(None)
+        lone = any(note.startswith(_PLACEHOLDER) for a in accounts for note in a.origin.notes)
         seen: list[tuple[str, set[Any], str]] = [
             (
                 "columns",
@@ -121,6 +159,13 @@ class Partitions:
             ("kinds of time", {each.clock.is_calendar for each in accounts}, "one kind"),
             ("time zones", {each.clock.zoned for each in accounts}, "--time-zone"),
             ("orders of day and month", orders, "one order"),
+            ("words for adding and removing links", actions, "--action, or --ignore that column"),
+            ("kinds of node name", {each.fractional for each in accounts}, "text for the names"),
+            (
+                "kinds of node name, so -1 may be a node or mark the lack of one",
+                {each.has_plain_ids for each in accounts if lone},
+                "--in-memory",
+            ),
         ]
         for what, kinds, mend in seen:
             if len(kinds) > 1:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.core.executors import Pool, parallel_map
+from graphtide.core.executors import Pool
 from graphtide.growth.chronicle import NO_LINK
 from graphtide.growth.shards.shelf import Shelf
 from graphtide.io.partitions import Chunk, ChunkAccount, Partitions
@@ -44,9 +44,13 @@ class Sorted:
     self_loops: int
     repeats: int
 
-    def label_of(self, name: int) -> str:
-        bucket = int(np.searchsorted(self.first_name, name, side="right")) - 1
-        return _names((self.names / bucket), "all")[name - int(self.first_name[bucket])]
+    def labels_of(self, names: Ints) -> list[str]:
+        buckets = np.searchsorted(self.first_name, names, side="right") - 1
+        found = np.empty(len(names), object)
+        for bucket in np.unique(buckets):
+            own = names[buckets == bucket] - self.first_name[bucket]
+            found[buckets == bucket] = _names(self.names / bucket, "all").gather(own).to_list()
+        return found.tolist()
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def sort(partitions: Partitions, scratch: Shelf, pool: Pool, count: int) -> Sort
     chunks, buckets = partitions.chunks(-(-partitions.rows // count)), range(count)
 
     def each(task: Any, items: Iterable[Any], title: str) -> list[Any]:
-        return parallel_map(task, items, executor=pool.executor, title=title)
+        return pool.run(task, [((), item) for item in items], title)
 
     stages = [scratch / name for name in ("read", "names", "pairs", "firsts", "pieces")]
     for stage in stages:

@@ -28,6 +28,8 @@ from graphtide.io.partitions import Partitions
 from graphtide.network import Moment
 from graphtide.numerics.adjacency import degrees
 
+_TASK_BYTES = 2**30
+
 
 @contextmanager
 def stored(
@@ -37,7 +39,7 @@ def stored(
     if scratch is not None and not Path(scratch).is_dir():
         raise InputError("this is no folder", mend="Create it first.", file=str(scratch))
     with TemporaryDirectory(prefix="graphtide-", dir=scratch, ignore_cleanup_errors=True) as folder:
-        shelf = Shelf(Path(folder).resolve())
+        shelf, pool = Shelf(Path(folder).resolve()), Pool(pool.executor, _TASK_BYTES)
         links = sorting.sort(partitions, shelf, pool, shard_count(partitions.rows, pool))
         progress.note(links.origin.describe())
         yield StoredHistory(links, shelf, start, pool)
@@ -129,8 +131,14 @@ class StoredHistory(Chronicle):
         return self.clock.show(self._shelves[place]["times"][own])
 
     def label_of(self, node: int) -> str:
-        place = int(np.searchsorted(self._nodes, node, side="right")) - 1
-        return self._links.label_of(int(self._shelves[place]["names"][node - self._nodes[place]]))
+        return self.labels_of(np.array([node]))[0]
+
+    def labels_of(self, nodes: Ints) -> list[str]:
+        places, names = np.searchsorted(self._nodes, nodes, side="right") - 1, nodes.copy()
+        for place in np.unique(places):
+            own = nodes[places == place] - self._nodes[place]
+            names[places == place] = self._shelves[place]["names"][own]
+        return self._links.labels_of(names)
 
     def size_before(self, batch: int) -> tuple[int, int]:
         place, own = self._place_of(batch)
@@ -150,9 +158,9 @@ class StoredHistory(Chronicle):
         shard, own = self._shard_of(batch)
         return shard.chosen_in(role, own)
 
-    def nodes_of(self, role: Role, batch: int, place: int) -> list[int]:
+    def nodes_of(self, role: Role, batch: int, places: Ints) -> Iterator[list[int]]:
         shard, own = self._shard_of(batch)
-        return shard.nodes_of(role, own, place)
+        return shard.nodes_of(role, own, places)
 
     def arrivals(self, batches: range) -> Arrivals:
         found: Arrivals = Counter()

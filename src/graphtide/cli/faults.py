@@ -118,6 +118,7 @@ def faults(
             raise click.UsageError(cause)
     from graphtide import failure
 
+    pictures = {}
     if is_timed:
         flowgraph = (
             failure.read_flowgraph(model)
@@ -125,13 +126,12 @@ def faults(
             else failure.service_flowgraph(reading.read(model), client, servers, **service)
         )
         if tree is not None:
-            from graphtide.results.charts import save_picture
-
-            save_picture(failure.timed_fault_tree(flowgraph, **timing), tree)
+            pictures[tree] = failure.timed_fault_tree(flowgraph, **timing)
         if simulate:
-            outputs.deliver(failure.simulate_flowgraph(flowgraph, **timing, **running))
+            runs = failure.simulate_flowgraph(flowgraph, **timing, **running)
+            outputs.deliver(runs, pictures=pictures)
             return
         formula = failure.unroll(flowgraph, **timing)
     else:
         formula = failure.read_open_psa(model, gate=gate, mission_time=mission_time)
-    outputs.deliver(failure.analyse(formula, **solving))
+    outputs.deliver(failure.analyse(formula, **solving), pictures=pictures)

@@ -18,6 +18,7 @@ from graphtide.results.endings import Form, form_of
 if TYPE_CHECKING:
     from graphtide.network import Network
     from graphtide.results import Result
+    from graphtide.results.charts import Chart
 
 output_option = functools.partial(click.option, cls=Option, section="Output")
 json_option = output_option(
@@ -66,6 +67,8 @@ class _Ways(TypedDict, total=False):
     """Writes a table other than the result's main one."""
     otherwise: Callable[[str], None]
     """Writes a file whose name tells no form, which is else a table."""
+    pictures: "Mapping[str, Chart]"
+    """Charts other than the result's own, by path."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,10 @@ class Outputs:
     def write(self, result: "Result", **ways: Unpack[_Ways]) -> None:
         """Write every file, or none."""
 
-        def draw(path: str) -> None:
+        def draw(path: str, chart: "Chart | None" = None) -> None:
             from graphtide.results.charts import save_picture
 
-            save_picture(result.plot(), path)
+            save_picture(result.plot() if chart is None else chart, path)
 
         def lay_out(path: str) -> None:
             from graphtide.report import page_of
@@ -106,6 +109,8 @@ class Outputs:
             "page": lay_out,
         }
         with together():
+            for path, chart in ways.get("pictures", {}).items():
+                draw(path, chart)
             for form, path in self.files:
                 writers[form](path)
 

@@ -129,8 +129,5 @@ def resilience(
         result = failure.likely_causes(system, pairs, others_kept=not others_unknown, **effort)
     else:
         result = failure.resilience_of(system, **accuracy)
-    if layers is not None:
-        from graphtide.results.charts import save_picture
-
-        save_picture(failure.layered_graph(system), layers)
-    outputs.deliver(result)
+    pictures = {} if layers is None else {layers: failure.layered_graph(system)}
+    outputs.deliver(result, pictures=pictures)

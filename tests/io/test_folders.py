@@ -66,3 +66,18 @@ def test_a_bomb_is_refused_before_it_is_sharded(tmp_path):
     pl.select(source=same, target=same).write_parquet(tmp_path / "a.parquet", row_group_size=10**8)
     with pytest.raises(gt.InputError, match="unpacks to over"):
         gt.io.scan(tmp_path)
+
+
+def test_no_output_joins_the_input_folder(run, tmp_path):
+    FRAME.write_parquet(tmp_path / "a.parquet")
+    done = run("convert", tmp_path, "-o", tmp_path / "b.parquet")
+    assert (done.exit_code, "a part of the input folder" in done.stderr) == (2, True)
+    assert run("convert", tmp_path, "-o", tmp_path / "b.csv").exit_code == 0
+    assert gt.read(tmp_path).event_count == FRAME.height
+
+
+def test_a_pattern_of_parquet_files_points_to_their_folder(tmp_path):
+    for name in "ab":
+        FRAME.write_parquet(tmp_path / f"{name}.parquet")
+    with pytest.raises(gt.InputError, match="Name the folder"):
+        gt.read(tmp_path / "*.parquet")

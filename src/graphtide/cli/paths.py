@@ -12,7 +12,14 @@ from click.shell_completion import CompletionItem
 
 from graphtide.core.errors import InputError
 from graphtide.core.files import check_output
-from graphtide.results.endings import ENDINGS, Form, form_of, graph_format_of, refuse_workbook
+from graphtide.results.endings import (
+    ENDINGS,
+    PARQUET,
+    Form,
+    form_of,
+    graph_format_of,
+    refuse_workbook,
+)
 
 
 class _File(click.types.StringParamType):
@@ -31,10 +38,13 @@ class Input(_File):
         """What may be opened for ``value``, which can be a pattern, a folder of Parquet or -."""
         if value == "-":
             return ["/dev/stdin"]
-        found = glob.glob(value)  # noqa: PTH207 (it may be absolute)
-        folders = [Path(each) for each in {value, *found} if each and Path(each).is_dir()]
-        parts = (part for folder in folders for part in folder.rglob("*"))
-        return [value, *found, *(str(p) for p in parts if p.suffix.lower() in (".parquet", ".pq"))]
+        found = [value, *glob.glob(value)]  # noqa: PTH207 (it may be absolute)
+        parts = (part for folder in _folders(found) for part in folder.rglob("*"))
+        return [*found, *(str(part) for part in parts if part.suffix.lower() in PARQUET)]
+
+
+def _folders(paths: list[str]) -> set[Path]:
+    return {Path(each).resolve() for each in paths if each and Path(each).is_dir()}
 
 
 class Output(_File):
@@ -102,6 +112,14 @@ def check_files(ctx: click.Context) -> None:
         if any(_same_file(path, source) for source in inputs):
             raise InputError(
                 "the output would replace an input", mend="Choose another name.", file=path
+            )
+        if Path(path).suffix.lower() in PARQUET and _folders(inputs) & {
+            *Path(path).resolve().parents
+        }:
+            raise InputError(
+                "the output would become a part of the input folder",
+                mend="Write it outside that folder.",
+                file=path,
             )
         for other_flag, _, other in outputs[:place]:
             if _same_file(path, other):

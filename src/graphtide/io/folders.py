@@ -14,8 +14,8 @@ from graphtide.core.errors import InputError
 from graphtide.io import frames, limits, parquet
 from graphtide.io.options import TableOptions
 from graphtide.io.table import Table
+from graphtide.results.endings import PARQUET
 
-_ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -58,7 +58,11 @@ def part_files(path: Path) -> tuple[PartFile, ...]:
             key=lambda each: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(each)),
         )
         # A part that was cut short must be refused, and not passed over.
-        found = [each for each in found if each.suffix in _ENDINGS or parquet.is_parquet_file(each)]
+        found = [
+            each
+            for each in found
+            if each.suffix.lower() in PARQUET or parquet.is_parquet_file(each)
+        ]
     if not found:
         raise InputError(
             "this is a folder, with no Parquet file in it", mend="Name a file.", file=str(path)

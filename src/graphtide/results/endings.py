@@ -7,6 +7,8 @@ from graphtide.core.errors import InputError
 
 Form = Literal["result", "table", "page", "picture"]
 
+PARQUET = (".parquet", ".parq", ".pq")
+"""What the parts of a folder are called."""
 ENDINGS: dict[Form, tuple[str, ...]] = {
     "result": (".json",),
     "table": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq"),

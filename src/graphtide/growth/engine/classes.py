@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Ints
-from graphtide.growth.engine.log import Events, Log
+from graphtide.growth.engine.log import Events, Log, count_into
 from graphtide.growth.engine.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE
 from graphtide.numerics.jit import bare_kernel, inlined, prefetch
 from graphtide.numerics.splitmix import GOLDEN, scramble
@@ -33,16 +33,10 @@ NO_CLASSES = np.zeros((1, 3), np.int32)
 def in_use(class_of: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """The counts and the members of the classes that have any. Renumbers ``class_of`` to suit."""
     members = np.zeros(len(counts), np.int64)
-    _count(class_of, members)
+    count_into(class_of, members)
     members[0] = 1
     _renumber(class_of, np.cumsum(members > 0) - 1)
     return counts[members > 0], members[members > 0]
-
-
-@bare_kernel
-def _count(class_of: Ints, members: Ints) -> None:
-    for node in range(len(class_of)):
-        members[class_of[node]] += 1
 
 
 @bare_kernel

@@ -152,12 +152,12 @@ def _split(log: Log, cursor: Ints, sets: Events, pairs_before: Ints, ends: Ints)
 def count_degrees(log: Log) -> Ints:
     degree = np.zeros(log.batch_nodes[-1], np.int32)
     for ends in (log.tail, log.head):
-        _count(ends, degree)
+        count_into(ends, degree)
     return degree
 
 
 @bare_kernel
-def _count(nodes: Ints, counts: Ints) -> None:
+def count_into(nodes: Ints, counts: Ints) -> None:
     for position in range(len(nodes)):
         counts[nodes[position]] += 1
 

@@ -10,7 +10,7 @@ from typing import Any
 from graphtide.core import sources
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Limit, Preview
-from graphtide.io import content, folders, limits, markup
+from graphtide.io import content, folders, limits, markup, parquet
 from graphtide.io.graphs import gexf, gml, graphml, sequence
 from graphtide.io.graphs.document import Document, Span, assemble, stored_times
 from graphtide.io.options import TableOptions
@@ -65,6 +65,9 @@ def opened(data: Any, *, is_sequence: bool) -> Any:
 
 
 def _snapshot_limit(preview: Preview) -> Limit:
+    if parquet.is_parquet(preview.head):
+        cause = "Parquet files are read together only as a folder"
+        raise InputError(cause, mend="Name the folder that holds them.", file=preview.name)
     if not is_graph_file(preview.head):
         raise _no_graph(preview.name)
     return limits.GRAPH_FILE

@@ -69,7 +69,7 @@ class Chronicle(Counted):
     def time_of(self, batch: int) -> Moment: ...
 
     @abstractmethod
-    def label_of(self, node: int) -> str: ...
+    def labels_of(self, nodes: Ints) -> list[str]: ...
 
     @abstractmethod
     def size_before(self, batch: int) -> tuple[int, int]:
@@ -86,9 +86,6 @@ class Chronicle(Counted):
 
     @abstractmethod
     def arrivals(self, batches: range) -> Arrivals: ...
-
-    def labels_of(self, nodes: Ints) -> list[str]:
-        return [self.label_of(node) for node in nodes.tolist()]
 
     def first_by_name(self, role: Role, batch: int, places: Ints) -> tuple[str, tuple[str, ...]]:
         """Who chose, and whom, in one of these events. The order of the rows does not say which."""

@@ -82,6 +82,9 @@ class History(Tape, Chronicle):
     def label_of(self, node: int) -> str:
         return self.network.labels[int(self.original[node])]
 
+    def labels_of(self, nodes: Ints) -> list[str]:
+        return self.network.labels.gather(self.original[nodes]).to_list()
+
     def size_before(self, batch: int) -> tuple[int, int]:
         return int(self.log.batch_nodes[batch]), int(self.log.batch_start[batch])
 

@@ -32,7 +32,7 @@ class Table:
         draws = 2 if role == "internal" and not tape.log.directed else 1
         self.chosen = np.zeros((draws * int(self.start[-1]), lanes))
         self.rest = np.zeros((self.stop - self.first if role == "new" else 0, lanes))
-        self.has_large_sets = bool(np.diff(self.start).max(initial=0) > mixture.MAX_EXACT)
+        self.has_large_sets = role == "new" and tape.has_large_sets(batches)
 
     def overlaps(self) -> Overlaps:
         reach, start, common = self.tape.overlaps(self.role)

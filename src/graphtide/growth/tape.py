@@ -10,6 +10,7 @@ import numpy as np
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth.engine.closure import Overlaps
 from graphtide.growth.engine.log import Events, Log
+from graphtide.growth.engine.mixture import MAX_EXACT
 from graphtide.growth.engine.node_weights import NodeWeights
 from graphtide.growth.model import Role
 from graphtide.growth.weighing import Population
@@ -95,6 +96,12 @@ class Tape(Counted):
     def batches_reaching(self, roles: tuple[Role, ...], counts: Ints) -> Ints:
         before = self.choices_before(roles)
         return np.searchsorted(before, counts.astype(before.dtype))
+
+    def has_large_sets(self, batches: range) -> bool:
+        """Whether a newcomer takes more partners than have all their orders summed."""
+        sets = self.events["new"]
+        first, stop = sets.batch_start[[batches.start, batches.stop]]
+        return bool(np.diff(sets.start[first : stop + 1]).max(initial=0) > MAX_EXACT)
 
     def chosen_in(self, role: Role, batch: int) -> Ints:
         events = self.events[role]

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth.columns import LocalColumns, LocalScorer, Place
-from graphtide.growth.engine.mixture import MAX_EXACT, Orders, Sums, no_orders
+from graphtide.growth.engine.mixture import Orders, Sums, no_orders
 from graphtide.growth.model import Law, Role
 from graphtide.growth.shards.shard import Shard, name_for
 from graphtide.growth.shards.shelf import Arrays, Shelf
@@ -100,9 +100,7 @@ def random_log_likelihood(work: _Work, question: Question) -> float:
 
 
 def has_large_sets(work: _Work, question: Question) -> bool:
-    sets = work.tape.events["new"]
-    first, stop = sets.batch_start[[question.batches.start, question.batches.stop]]
-    return bool(np.diff(sets.start[first : stop + 1]).max(initial=0) > MAX_EXACT)
+    return work.tape.has_large_sets(question.batches)
 
 
 def sums(work: _Work, question: Question) -> Sums:

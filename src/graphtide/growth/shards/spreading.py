@@ -34,11 +34,15 @@ class Spread:
 
     def __init__(self, history: History, pool: Pool) -> None:
         self.history, self.pool = history, pool
-        count = shard_count(len(history.log.tail), pool)
+
+    @cached_property
+    def _spans(self) -> list[range]:
+        history = self.history
+        count = shard_count(len(history.log.tail), self.pool)
         inner = history.cut(ROLES, history.scored, count)[1:].tolist()
         # A time is never split, so a history of few times leaves some shards empty.
         edges = [0, *inner, *inner[-1:] * (count - len(inner))]
-        self._spans = [range(*pair) for pair in pairwise(edges)]
+        return [range(*pair) for pair in pairwise(edges)]
 
     def as_history(self) -> History:
         """The same history, scored by the workers."""

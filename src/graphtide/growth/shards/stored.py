@@ -130,9 +130,6 @@ class StoredHistory(Chronicle):
         place, own = self._place_of(batch)
         return self.clock.show(self._shelves[place]["times"][own])
 
-    def label_of(self, node: int) -> str:
-        return self.labels_of(np.array([node]))[0]
-
     def labels_of(self, nodes: Ints) -> list[str]:
         places, names = np.searchsorted(self._nodes, nodes, side="right") - 1, nodes.copy()
         for place in np.unique(places):

@@ -6,23 +6,21 @@ Command modules import the library inside their functions, so that ``--help`` is
 import difflib
 import os
 import pkgutil
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 import click
 
-from graphtide.cli.command import Group
+from graphtide.cli.command import BadInput, Group
 from graphtide.cli.contents import QUESTIONS
 from graphtide.cli.stopping import stopping_cleanly
-from graphtide.cli.terminal import Terminal
+from graphtide.cli.terminal import Terminal, show_traceback
 from graphtide.core import progress
 from graphtide.core.errors import InputError
 from graphtide.core.version import __version__
-
-
-class _BadInput(click.ClickException):
-    exit_code = 2
+from graphtide.results.text import printable
 
 
 class _Commands(Group):
@@ -58,6 +56,7 @@ class _Commands(Group):
         if args is not None:
             # Another program is calling, and the signals are its own.
             return super().main(args, *rest, **options)
+        sys.excepthook = show_traceback
         with stopping_cleanly():
             return super().main(args, *rest, **options)
 
@@ -66,11 +65,14 @@ class _Commands(Group):
             with progress.listening(Terminal()):
                 return super().invoke(ctx)
         except InputError as error:
-            raise _BadInput(str(error)) from error
+            raise BadInput(printable(str(error))) from error
+        except click.ClickException as error:
+            error.message = printable(error.message)  # type: ignore[misc]
+            raise
         except BrokenPipeError:
             raise
         except (OSError, MemoryError) as error:
-            raise click.ClickException(str(error) or "out of memory") from error
+            raise click.ClickException(printable(str(error)) or "out of memory") from error
 
 
 @click.group(

@@ -11,8 +11,13 @@ import click
 from graphtide.cli.paths import check_files
 from graphtide.core.errors import InputError
 from graphtide.results.endings import graph_format_of
+from graphtide.results.failures import noting_failures
 
 _SECTIONS = ("Options", "Output", "Reading")
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
 
 
 class Option(click.Option):
@@ -32,7 +37,7 @@ class Option(click.Option):
 
 
 class Command(click.Command):
-    """A command that checks the files that it is to write before it does any work."""
+    """A command that checks its outputs before any work, and tells of failed charts after it."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_allowed, ctx.allow_extra_args = ctx.allow_extra_args, True
@@ -55,7 +60,8 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         check_files(ctx)
         try:
-            return super().invoke(ctx)
+            with noting_failures() as failures:
+                value = super().invoke(ctx)
         except InputError as error:
             # The library names a keyword, but what the user typed is a flag.
             flags = {p.name: p.opts[0] for p in self.params if isinstance(p, click.Option)}
@@ -63,6 +69,11 @@ class Command(click.Command):
             if keyword in flags and error.file is None and rest.startswith("cannot be "):
                 error.cause = f"{flags[keyword]} {rest}"
             raise
+        if failures:
+            said = dict.fromkeys([*map(str, failures), "Everything else was done."])
+            is_users = all(isinstance(each.__cause__, InputError) for each in failures)
+            raise (BadInput if is_users else click.ClickException)("\n".join(said))
+        return value
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]

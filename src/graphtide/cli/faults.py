@@ -126,7 +126,7 @@ def faults(
             else failure.service_flowgraph(reading.read(model), client, servers, **service)
         )
         if tree is not None:
-            pictures[tree] = failure.timed_fault_tree(flowgraph, **timing)
+            pictures[tree] = lambda: failure.timed_fault_tree(flowgraph, **timing)
         if simulate:
             runs = failure.simulate_flowgraph(flowgraph, **timing, **running)
             outputs.deliver(runs, pictures=pictures)

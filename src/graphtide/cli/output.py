@@ -11,9 +11,11 @@ import click
 
 from graphtide.cli.command import Option
 from graphtide.cli.paths import NETWORK, OUTPUT, PAGE, PICTURE, Input, named
+from graphtide.cli.terminal import say
 from graphtide.core import progress
 from graphtide.core.files import together
 from graphtide.results.endings import Form, form_of
+from graphtide.results.failures import dispensable
 
 if TYPE_CHECKING:
     from graphtide.network import Network
@@ -45,7 +47,7 @@ def show(result: "Result", as_json: bool) -> None:
     if as_json:
         show_json(result.to_dict())
     else:
-        click.echo(result.summary())
+        say(result.summary())
 
 
 def announce(text: str, values: Mapping[str, Any], as_json: bool) -> None:
@@ -53,7 +55,7 @@ def announce(text: str, values: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         show_json(values)
     else:
-        click.echo(text)
+        say(text)
 
 
 def show_json(values: Mapping[str, Any]) -> None:
@@ -67,8 +69,8 @@ class _Ways(TypedDict, total=False):
     """Writes a table other than the result's main one."""
     otherwise: Callable[[str], None]
     """Writes a file whose name tells no form, which is else a table."""
-    pictures: "Mapping[str, Chart]"
-    """Charts other than the result's own, by path."""
+    pictures: "Mapping[str, Callable[[], Chart]]"
+    """What makes each chart other than the result's own, by path."""
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,13 @@ class Outputs:
         show(result, self.as_json)
 
     def write(self, result: "Result", **ways: Unpack[_Ways]) -> None:
-        """Write every file, or none."""
+        """Write every file or none, but for a picture that cannot be drawn."""
 
-        def draw(path: str, chart: "Chart | None" = None) -> None:
-            from graphtide.results.charts import save_picture
+        def draw(path: str, plot: "Callable[[], Chart]" = result.plot) -> None:
+            with dispensable(path), progress.task("Drawing"):
+                from graphtide.results.charts import save_picture
 
-            save_picture(result.plot() if chart is None else chart, path)
+                save_picture(plot(), path)
 
         def lay_out(path: str) -> None:
             from graphtide.report import page_of
@@ -109,8 +112,8 @@ class Outputs:
             "page": lay_out,
         }
         with together():
-            for path, chart in ways.get("pictures", {}).items():
-                draw(path, chart)
+            for path, plot in ways.get("pictures", {}).items():
+                draw(path, plot)
             for form, path in self.files:
                 writers[form](path)
 

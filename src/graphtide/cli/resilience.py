@@ -129,5 +129,5 @@ def resilience(
         result = failure.likely_causes(system, pairs, others_kept=not others_unknown, **effort)
     else:
         result = failure.resilience_of(system, **accuracy)
-    pictures = {} if layers is None else {layers: failure.layered_graph(system)}
+    pictures = {} if layers is None else {layers: lambda: failure.layered_graph(system)}
     outputs.deliver(result, pictures=pictures)

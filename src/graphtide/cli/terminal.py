@@ -1,7 +1,8 @@
-"""Progress and notes on standard error."""
+"""Text for a terminal, to which nothing that a user's file holds may give orders."""
 
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -9,11 +10,20 @@ from typing import TYPE_CHECKING
 import click
 
 from graphtide.core.progress import Advance
+from graphtide.results.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _QUIET_SECONDS = 1.0
+
+
+def say(text: str, *, err: bool = False) -> None:
+    click.echo(printable(text), err=err)
+
+
+def show_traceback(_: object, error: BaseException, __: object) -> None:
+    say("".join(traceback.format_exception(error)).rstrip(), err=True)
 
 
 class Terminal:
@@ -25,9 +35,9 @@ class Terminal:
 
     def note(self, text: str) -> None:
         if self._bars:
-            self._bars.console.print(text, markup=False, highlight=False)
+            self._bars.console.print(printable(text), markup=False, highlight=False, emoji=False)
         else:
-            click.echo(text, err=True)
+            say(text, err=True)
 
     @contextmanager
     def task(self, title: str, total: int | None) -> Iterator[Advance]:
@@ -57,7 +67,7 @@ class Terminal:
                 )
                 self._bars.start()
             bars = self._bars
-            bar = bars.add_task(title, total=total)
+            bar = bars.add_task(printable(title), total=total)
         try:
             yield lambda: bars.advance(bar)
         finally:

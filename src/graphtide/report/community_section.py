@@ -37,7 +37,9 @@ def the_communities(found: Communities) -> Section:
         return Section(*HEADING, [*blocks, Text(found.verdict(), "caution"), Text(advice, "small")])
     blocks += [
         Text(f"{found.verdict()} {found.tally()}"),
-        Charts([alluvial(found, 620)], "The largest communities, and the nodes that move."),
+        Charts.drawn(
+            lambda: [alluvial(found, 620)], "The largest communities, and the nodes that move."
+        ),
     ]
     if found.events:
         names = found.time_names()

@@ -1,15 +1,16 @@
 """A page as plain values, and its HTML. All text is escaped on the way out."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from graphtide.core import files
 from graphtide.core.version import __version__
-from graphtide.results import notebook
+from graphtide.results import drawing, notebook
 from graphtide.results.blocks import Bullets, Plain, Text
+from graphtide.results.failures import NOT_DRAWN, dispensable
 
 # A grid that has anything else, such as a title or a selection, needs its panels together.
 _GRID_KEYS = {"$schema", "concat", "columns", "config", "resolve", "data", "datasets"}
@@ -23,6 +24,14 @@ class Charts:
     """For a reader who cannot see them."""
 
     @classmethod
+    def drawn(cls, draw: Callable[[], Any], description: str) -> "Charts | Text":
+        """The panels or the finished chart that ``draw`` gives, or a line if it fails."""
+        with dispensable(_name_of(description)):
+            made = draw()
+            return cls(made, description) if isinstance(made, list) else cls.of(made, description)
+        return Text(f"{NOT_DRAWN} It would show: {description}", "caution")
+
+    @classmethod
     def of(cls, chart: Any, description: str) -> "Charts":
         """A finished chart. A grid is taken apart, so that its panels can wrap on a phone."""
         spec = chart.to_dict(validate=False)
@@ -34,6 +43,10 @@ class Charts:
             text = json.dumps(panel)
             panel["datasets"] = {k: v for k, v in spec.get("datasets", {}).items() if k in text}
         return cls(panels, description)
+
+
+def _name_of(description: str) -> str:
+    return f'The chart "{description.rstrip(".")}"'
 
 
 @dataclass(frozen=True)
@@ -99,12 +112,21 @@ class Page:
 
 
 def _render(page: Page) -> str:
-    import altair as alt
     import jinja2
-    import vl_convert
+    from jinja2.utils import htmlsafe_json_dumps
     from markupsafe import Markup
 
     from graphtide.results.charts import styled
+
+    script = ""
+    with dispensable("The page's charts"):
+        script = drawing.script()
+
+    def spec(panel: Any, description: str) -> str:
+        with dispensable(_name_of(description)):
+            whole = panel if isinstance(panel, dict) else styled(panel).to_dict(validate=False)
+            return htmlsafe_json_dumps(whole, sort_keys=True, allow_nan=False) if script else ""
+        return ""
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("graphtide.report"),
@@ -113,17 +135,13 @@ def _render(page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["spec"] = lambda panel: (
-        panel if isinstance(panel, dict) else styled(panel).to_dict(validate=False)
-    )
-    version = alt.SCHEMA_VERSION.removeprefix("v").rpartition(".")[0]
-    known = version in vl_convert.get_vegalite_versions()
+    environment.filters |= {"kind": lambda block: type(block).__name__, "spec": spec}
     return environment.get_template("page.html").render(
         title=page.title,
         subtitle=page.subtitle,
         sections=page.sections,
         findings=page._findings(),
         footer=page._footer(),
-        bundle=Markup(vl_convert.javascript_bundle(None, version if known else None)),  # type: ignore[arg-type]
+        not_drawn=NOT_DRAWN,
+        bundle=Markup(script),
     )

@@ -28,11 +28,11 @@ def page_of(result: Result, *, net: Network | None = None, source: str = "") -> 
         last = sections.pop()
         sections.append(replace(last, blocks=[*last.blocks, Folded("All the figures", summary)]))
     else:
-        sections = [_opening(summary, Charts.of(result.plot(), title))]
+        sections = [_opening(summary, Charts.drawn(result.plot, title))]
     return Page(title, source, (*sections, _the_table(result), _how_it_was_made(result)))
 
 
-def _opening(summary: list[Block], charts: Charts) -> Section:
+def _opening(summary: list[Block], charts: Block) -> Section:
     """The summary's first lines stand out, and the chart comes before its detail."""
     texts = takewhile(lambda block: isinstance(block, Text) and block.style == "plain", summary)
     lines = [text.text for text in texts if isinstance(text, Text)]

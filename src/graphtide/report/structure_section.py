@@ -12,7 +12,7 @@ def the_structure(result: Structure) -> Section:
     verdict = " ".join(result.sentences())
     blocks: list[Block] = [
         Text(f"The history was cut into {result.scope()}. {verdict}"),
-        Charts(panels(result), "Turnover, diameter and density over time."),
+        Charts.drawn(lambda: panels(result), "Turnover, diameter and density over time."),
         Table(("Measure", "Nodes", "Links"), result.figures()),
     ]
     return Section(*HEADING, blocks, [Finding("Structure.", verdict)] if verdict else [])

@@ -10,6 +10,7 @@ from typing import Any
 import altair as alt
 
 from graphtide.core.files import writing
+from graphtide.results import drawing
 
 Chart = alt.TopLevelMixin
 
@@ -87,20 +88,12 @@ def styled(chart: Any) -> Chart:
 
 
 def to_svg(chart: Chart) -> str:
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
+    return drawing.picture(chart.to_dict(validate=False), "svg").decode()
 
 
 def save_picture(chart: Chart, path: str | Path) -> None:
     """Write SVG, PDF or else PNG, as the name ends."""
-    import vl_convert
-
-    svg, suffix = to_svg(chart), Path(path).suffix.lower()
+    form = {".svg": "svg", ".pdf": "pdf"}.get(Path(path).suffix.lower(), "png")
+    picture = drawing.picture(chart.to_dict(validate=False), form)
     with writing(path) as scratch:
-        if suffix == ".svg":
-            scratch.write_text(svg, encoding="utf-8")
-        elif suffix == ".pdf":
-            scratch.write_bytes(vl_convert.svg_to_pdf(svg))
-        else:
-            scratch.write_bytes(vl_convert.svg_to_png(svg, scale=2))
+        scratch.write_bytes(picture)

@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
 
-from graphtide.results.blocks import Plain
+from graphtide.results import drawing
+from graphtide.results.blocks import Plain, Text
+from graphtide.results.failures import NOT_DRAWN, dispensable
 from graphtide.results.layout import frame_table, summary_blocks
 
 if TYPE_CHECKING:
@@ -39,7 +41,10 @@ div.graphtide summary { cursor: pointer; }
 def view(result: "Result") -> str:
     table, extent = frame_table(result.to_frame(), _TABLE_ROWS)
     details = f"<details><summary>to_frame(): {escape(extent)}</summary>{table.to_html()}</details>"
-    return framed(summary_blocks(result.summary, _SUMMARY_ROWS), _picture(result.plot()) + details)
+    picture = Text(NOT_DRAWN, "small").to_html()
+    with dispensable("The chart"):
+        picture = _picture(result.plot())
+    return framed(summary_blocks(result.summary, _SUMMARY_ROWS), picture + details)
 
 
 def framed(blocks: Iterable[Plain], html: str = "") -> str:
@@ -51,13 +56,11 @@ def framed(blocks: Iterable[Plain], html: str = "") -> str:
 
 
 def _picture(chart: "Chart") -> str:
-    import vl_convert
-
     from graphtide.results.charts import to_svg
 
     svg = to_svg(chart)
     if len(svg) > _LARGEST_SVG:
-        png = base64.b64encode(vl_convert.svg_to_png(svg, scale=1.5)).decode()
+        png = base64.b64encode(drawing.png_of(svg, scale=1.5)).decode()
         width = re.findall(r'width="(\d+)', svg[:1000])[0]
         return f'<img alt="The chart" width="{width}" src="data:image/png;base64,{png}">'
     # All cells share one document, in which two charts would use each other's clips and gradients.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from graphtide.core.errors import InputError
 from graphtide.core.version import __version__
 from graphtide.results.endings import form_of
+from graphtide.results.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,7 +36,7 @@ class Provenance:
 _OTHER_WRITERS = {
     "table": "to_csv(path)",
     "page": "graphtide.report.page_of(result).save(path)",
-    "picture": "plot().save(path)",
+    "picture": "graphtide.results.charts.save_picture(result.plot(), path)",
 }
 
 
@@ -96,14 +97,14 @@ class Result(ABC):
         return storage.load(path, {k: v for k, v in KINDS.items() if issubclass(v, cls)})
 
     def __str__(self) -> str:
-        return self.summary()
+        return printable(self.summary())
 
     def __repr__(self) -> str:
         """One line. It ends in a digest of every field, so only equal results look the same."""
         whole = repr([getattr(self, each.name) for each in fields(self)])
         digest = hashlib.sha256(whole.encode()).hexdigest()[:12]
         opening = textwrap.shorten(self.summary()[:400].partition("\n")[0], 100, placeholder=" …")
-        return f"<{type(self).__name__}: {opening} #{digest}>"
+        return f"<{type(self).__name__}: {printable(opening)} #{digest}>"
 
     def _repr_html_(self) -> str:
         from graphtide.results import notebook

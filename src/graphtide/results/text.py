@@ -1,10 +1,22 @@
 """Numbers and tables as text for a person."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
+
+# C0 and C1 but for tab and newline; line separators; marks of direction; a name's undecoded bytes.
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+    r"\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """With each code that a terminal would obey spelled out, as in ``\\x1b``."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -58,14 +70,16 @@ def noting_tables() -> Iterator[list[Aligned]]:
 def table(rows: Iterable[Sequence[str]], *, left: int = 1, indent: str = "") -> str:
     """Aligned columns: the first ``left`` are flush left, and the rest flush right."""
     cells = list(rows)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    # A name must not pass for a row of its own.
+    shown = [[printable(x).replace("\n", r"\n").replace("\t", r"\t") for x in row] for row in cells]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     text = "\n".join(
         indent
         + "  ".join(
             cell.ljust(width) if position < left else cell.rjust(width)
             for position, (cell, width) in enumerate(zip(row, widths, strict=True))
         ).rstrip()
-        for row in cells
+        for row in shown
     )
     if (noted := _noted.get()) is not None:
         noted.append(Aligned(text, cells, left))

@@ -66,24 +66,16 @@ def _order(profiles: Floats) -> Ints:
 
 
 def _matrix(block: Floats, labels: list[str], is_marked: Any, top: float) -> Any:
+    # A page's source holds what it draws and no more: shades, and the names of the marked.
     cells = rows(
-        {"row": row, "column": column, "from": labels[row], "to": labels[column]}
-        | {"weight": float(f"{block[row, column]:.3g}")}
+        {"row": row, "column": column, "shade": round(min(float(block[row, column]) / top, 1), 2)}
         for row, column in np.argwhere(block > 0).tolist()
     )
     scale = alt.Scale(domain=list(range(len(labels))))
     x, y = alt.X("column:O", axis=None, scale=scale), alt.Y("row:O", axis=None, scale=scale)
-    shade = alt.Scale(domain=[0, top], range=["#ffffff", MODELLED], clamp=True, interpolate="rgb")
-    links = (
-        alt.Chart(cells)
-        .mark_rect()
-        .encode(
-            x,
-            y,
-            alt.Color("weight:Q", scale=shade, legend=None),
-            tooltip=["from:N", "to:N", "weight:Q"],
-        )
-    )
+    shade = alt.Scale(domain=[0, 1], range=["#ffffff", MODELLED], interpolate="rgb")
+    colour = alt.Color("shade:Q", scale=shade, legend=None)
+    links = alt.Chart(cells).mark_rect().encode(x, y, colour)
     marks = rows({"row": row, "node": labels[row]} for row in np.flatnonzero(is_marked).tolist())
     names = alt.Chart(marks).mark_text(align="right", dx=-3, color=ALERT, fontSize=8, limit=70)
     return links + names.encode(y, x=alt.value(0), text="node:N")

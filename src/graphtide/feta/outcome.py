@@ -35,6 +35,7 @@ class JobResult(Result):
     """What ``run`` returns. Scores have ``intervals``, and the other actions a table over time."""
 
     kind: ClassVar[str] = "feta_job"
+    _paths = ("files", "job")
 
     action: str
     nodes: int

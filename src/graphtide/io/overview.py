@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
+from graphtide.io.wording import bare
 from graphtide.network import Moment, Network
 from graphtide.results import Result, text
 
@@ -27,10 +28,12 @@ class Info(Result):
     """The size and span of a network, and the account of its reading."""
 
     kind: ClassVar[str] = "info"
+    _paths = ("name",)
     name: str | None
+    """The file's, without its folder."""
     nodes: int
     events: int
-    """Rows read, with any that only removed a link or named a node."""
+    """Rows read, with any that only removed a link, named a node or had a stray time."""
     links: int
     """Distinct pairs, without self-loops."""
     self_loops: int
@@ -48,6 +51,8 @@ class Info(Result):
     columns: dict[str, str]
     notes: tuple[str, ...]
     activity: tuple[Activity, ...]
+    stray_rows: int = 0
+    """Rows set aside for times far outside all the others. Only ``events`` counts them."""
 
     def summary(self) -> str:
         traits = ["directed" if self.directed else "undirected"]
@@ -64,6 +69,8 @@ class Info(Result):
         if self.start is not None:
             unit = "step " if self.time_kind == "step" else ""
             rows += [("start", f"{unit}{self.start}"), ("end", f"{unit}{self.end}")]
+        if self.stray_rows:
+            rows.append(("stray rows set aside", f"{self.stray_rows:,}"))
         if self.attributes:
             rows.append(("attributes", ", ".join(self.attributes)))
         title = f"{self.name or 'Network'}: {', '.join(traits)}"
@@ -108,7 +115,7 @@ def info(net: Network) -> Info:
     links, origin = net.links(), net.origin
     changes = np.count_nonzero(net.time[1:] != net.time[:-1])
     return Info(
-        name=origin.name if origin else None,
+        name=bare(origin.name) if origin else None,
         nodes=net.node_count,
         events=origin.rows if origin else net.event_count,
         links=len(links.source),
@@ -125,6 +132,7 @@ def info(net: Network) -> Info:
         columns=dict(origin.columns) if origin else {},
         notes=origin.notes if origin else (),
         activity=_activity(net),
+        stray_rows=origin.stray_rows if origin else 0,
     )
 
 

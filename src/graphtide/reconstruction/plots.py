@@ -11,12 +11,15 @@ from graphtide.results import charts
 
 MAX_LAID_OUT = 300
 """Above this many nodes a link is a dot in a matrix, since a layout would be slow and a tangle."""
+_MOST_NAMED = 40
 _SIDE = 380
 _FAINTEST = 0.1
 _GREY = "#b4bcc4"
 
 Groups = dict[str, tuple[str, list[Pair]]]
 """A colour and the links, by the name in the legend."""
+Tags = dict[str, str]
+"""What a picture calls each node."""
 
 
 def reconstruction(result: Reconstruction) -> charts.Chart:
@@ -53,11 +56,14 @@ def reconstruction(result: Reconstruction) -> charts.Chart:
     graph.add_edges_from(between(0.5, 1) if score is None else score.true + score.missed)
     graph.add_edges_from((edit.source, edit.target) for edit in result.lost or ())
     places = None if as_matrix else _layout(graph)
+    # Names that are not drawn stay out of the picture's source.
+    is_named = len(graph) <= _MOST_NAMED
+    tags = {node: node if is_named else str(place) for place, node in enumerate(graph)}
     return charts.grid(
         [
-            (_matrix(graph, groups) if places is None else _map(result, places, groups)).properties(
-                title=charts.heading(*words, width=70), width=_SIDE, height=_SIDE
-            )
+            (
+                _matrix(tags, groups) if places is None else _map(result, places, tags, groups)
+            ).properties(title=charts.heading(*words, width=70), width=_SIDE, height=_SIDE)
             for words, groups in views.items()
         ]
     )
@@ -73,10 +79,10 @@ def _layout(graph: Any) -> dict[str, list[float]]:
     return {node: at.tolist() for node, at in nx.kamada_kawai_layout(graph, distances).items()}
 
 
-def _marks(groups: Groups) -> tuple[list[dict[str, str]], alt.Color]:
+def _marks(groups: Groups, tags: Tags) -> tuple[list[dict[str, str]], alt.Color]:
     names = {name: f"{name} ({len(pairs):,})" for name, (_, pairs) in groups.items()}
     links = [
-        {"source": source, "target": target, "group": names[name]}
+        {"source": tags[source], "target": tags[target], "group": names[name]}
         for name, (_, pairs) in reversed(groups.items())
         for source, target in pairs
     ]
@@ -84,41 +90,44 @@ def _marks(groups: Groups) -> tuple[list[dict[str, str]], alt.Color]:
     return links, alt.Color("group:N", title=None, scale=scale)
 
 
-def _map(result: Reconstruction, places: dict[str, list[float]], groups: Groups) -> Any:
-    links, colour = _marks(groups)
+def _map(result: Reconstruction, places: dict[str, list[float]], tags: Tags, groups: Groups) -> Any:
+    links, colour = _marks(groups, tags)
+    spots = {tags[node]: at for node, at in places.items()}
+    is_named = len(tags) <= _MOST_NAMED
     ends = ("x", "y", "x2", "y2")
     lines = [
-        link | dict(zip(ends, places[link["source"]] + places[link["target"]], strict=True))
+        link | dict(zip(ends, spots[link["source"]] + spots[link["target"]], strict=True))
         for link in links
     ]
     nodes = [
-        {"node": n, "x": x, "y": y, "fill": "white" if n in result.unmeasured else charts.OBSERVED}
+        {"node": tags[n], "x": x, "y": y}
+        | {"fill": "white" if n in result.unmeasured else charts.OBSERVED}
         for n, (x, y) in places.items()
     ]
     at = (alt.X("x:Q", axis=None), alt.Y("y:Q", axis=None))
-    dots = alt.Chart(charts.rows(nodes)).encode(*at, tooltip="node:N")
+    dots = alt.Chart(charts.rows(nodes)).encode(*at)
     return alt.layer(
         alt.Chart(charts.rows(lines))
         .mark_rule(strokeWidth=1.8)
-        .encode(*at, colour, x2="x2:Q", y2="y2:Q", tooltip=["source:N", "target:N"]),
+        .encode(*at, colour, x2="x2:Q", y2="y2:Q", tooltip=["source:N", "target:N"] * is_named),
         dots.mark_point(size=16, stroke=charts.OBSERVED, strokeWidth=0.8, opacity=1).encode(
             fill=alt.Fill("fill:N", scale=None)
         ),
-        *([dots.mark_text(dy=-9, fontSize=9).encode(text="node:N")] if len(nodes) <= 40 else []),
+        *([dots.mark_text(dy=-9, fontSize=9).encode(text="node:N")] if is_named else []),
     )
 
 
-def _matrix(graph: Any, groups: Groups) -> Any:
-    links, colour = _marks(groups)
-    scale = alt.Scale(domain=list(graph))
-    axis = alt.Axis(labels=len(graph) <= 40, ticks=False)
+def _matrix(tags: Tags, groups: Groups) -> Any:
+    links, colour = _marks(groups, tags)
+    scale, is_named = alt.Scale(domain=list(tags.values())), len(tags) <= _MOST_NAMED
+    axis = alt.Axis(labels=is_named, ticks=False)
     return (
         alt.Chart(charts.rows(links))
-        .mark_square(size=min(200, max(6, (0.8 * _SIDE / len(graph)) ** 2)), opacity=1)
+        .mark_square(size=min(200, max(6, (0.8 * _SIDE / len(tags)) ** 2)), opacity=1)
         .encode(
             alt.X("target:N", scale=scale, axis=axis),
             alt.Y("source:N", scale=scale, axis=axis),
             colour,
-            tooltip=["source:N", "target:N"],
+            tooltip=["source:N", "target:N"] * is_named,
         )
     )

@@ -22,7 +22,7 @@ def page_of(result: Result, *, net: Network | None = None, source: str = "") -> 
     ``source`` names the data, under the title. With the ``net`` that was analysed, a page of
     changes also draws the links before and after each.
     """
-    title = title_of(result.kind)
+    result, title = result._without_folders(), title_of(result.kind)
     summary: list[Block] = [*summary_blocks(result.summary, _SUMMARY_ROWS)]
     if sections := _report_sections(result, net):
         last = sections.pop()

@@ -4,8 +4,8 @@ import hashlib
 import math
 import textwrap
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from graphtide.core.errors import InputError
@@ -49,6 +49,8 @@ class Result(ABC):
     """
 
     kind: ClassVar[str]
+    _paths: ClassVar[tuple[str, ...]] = ()
+    """The fields and settings that name files."""
     provenance: Provenance = field(default_factory=Provenance)
 
     def __init_subclass__(cls) -> None:
@@ -96,6 +98,17 @@ class Result(ABC):
 
         return storage.load(path, {k: v for k, v in KINDS.items() if issubclass(v, cls)})
 
+    def _without_folders(self) -> Self:
+        """For a page or a notebook, which are passed on, and should say nothing of the machine."""
+        settings, changed = dict(self.provenance.settings), dict[str, Any]()
+        for name in self._paths:
+            if name in settings:
+                settings[name] = _bare(settings[name])
+            elif hasattr(self, name):
+                changed[name] = _bare(getattr(self, name))
+        made = replace(self.provenance, settings=settings)
+        return replace(self, provenance=made, **changed) if self._paths else self
+
     def __str__(self) -> str:
         return printable(self.summary())
 
@@ -103,13 +116,18 @@ class Result(ABC):
         """One line. It ends in a digest of every field, so only equal results look the same."""
         whole = repr([getattr(self, each.name) for each in fields(self)])
         digest = hashlib.sha256(whole.encode()).hexdigest()[:12]
-        opening = textwrap.shorten(self.summary()[:400].partition("\n")[0], 100, placeholder=" …")
+        first = self._without_folders().summary()[:400].partition("\n")[0]
+        opening = textwrap.shorten(first, 100, placeholder=" …")
         return f"<{type(self).__name__}: {printable(opening)} #{digest}>"
 
     def _repr_html_(self) -> str:
         from graphtide.results import notebook
 
-        return notebook.view(self)
+        return notebook.view(self._without_folders())
+
+
+def _bare(paths: Any) -> Any:
+    return tuple(map(_bare, paths)) if isinstance(paths, tuple) else paths and PurePath(paths).name
 
 
 def _strict(value: Any) -> Any:

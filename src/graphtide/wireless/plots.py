@@ -47,14 +47,16 @@ def _map(result: "Configuration") -> Any:
     )
     fields = ("kind", "x", "y", "x2", "y2")
     segments = alt.Chart(charts.rows(dict(zip(fields, line, strict=True)) for line in lines))
-    nodes = alt.Chart(charts.rows(map(asdict, result.positions)))
-    failed = alt.Chart(charts.rows(map(asdict, result.failed)))
+    nodes, failed = (
+        alt.Chart(charts.rows({"x": each.x, "y": each.y} for each in group))
+        for group in (result.positions, result.failed)
+    )
     size = min(30, max(3, 2500 / len(at)))
     return alt.layer(
         segments.mark_rule(strokeWidth=2).encode(x, y, x2="x2:Q", y2="y2:Q", color=colour),
-        nodes.mark_circle(size=size, color=charts.OBSERVED).encode(x, y, tooltip="node:N"),
+        nodes.mark_circle(size=size, color=charts.OBSERVED).encode(x, y),
         failed.mark_point(shape="cross", angle=45, size=90, filled=True, color=charts.ALERT).encode(
-            x, y, tooltip="node:N"
+            x, y
         ),
     ).properties(
         width=_SIDE,

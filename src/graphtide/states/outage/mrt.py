@@ -5,6 +5,7 @@ import io
 import struct
 from collections.abc import Iterator
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 from graphtide.core.errors import InputError
@@ -50,7 +51,8 @@ def read_mrt(data: bytes, name: str) -> Updates:
     frame = framed(_rows(data, name, damaged), name)
     if not damaged:
         return Updates(frame, UNIX)
-    note = f"{name}: left out {counted(len(damaged), 'damaged record')}, from byte {damaged[0]}."
+    left_out = counted(len(damaged), "damaged record")
+    note = f"{PurePath(name).name}: left out {left_out}, from byte {damaged[0]}."
     return Updates(frame, UNIX, (note,))
 
 

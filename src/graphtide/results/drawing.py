@@ -45,6 +45,6 @@ def _ask(**job: Any) -> bytes:
     if done.returncode < 0:
         raise ChartError(f"the renderer crashed: {signal.strsignal(-done.returncode)}")
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
-        raise ChartError(said[-300:] or f"the renderer ended with status {done.returncode}")
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ChartError(said[:300] or f"the renderer ended with status {done.returncode}")
     return done.stdout

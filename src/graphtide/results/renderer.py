@@ -27,10 +27,12 @@ globalThis.structuredClone = (value) =>
   ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, structuredClone(item)]))
   : value;
 """
-_DRAW = """
+_DRAW = r"""
+const forXml = (text) =>
+  text.toWellFormed().replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, "\ufffd");
 vega.textMetrics.width = (item, text) => {
   const { font = "sans-serif", fontWeight: weight = "normal", fontStyle: style = "normal" } = item;
-  return (item.fontSize ?? 11) * measure(String(text), String(font), String(weight), String(style));
+  return (item.fontSize ?? 11) * measure(forXml(`${text}`), font, `${weight}`, style);
 };
 (async () => {
   const logger = vega.logger(vega.Error);
@@ -38,11 +40,10 @@ vega.textMetrics.width = (item, text) => {
   const dataflow = vega.parse(vegaLite.compile(JSON.parse(spec)).spec);
   return new vega.View(dataflow, { renderer: "none", logger }).toSVG();
 })().then(
-  (svg) => { globalThis.svg = svg.toWellFormed(); },
+  (svg) => { globalThis.svg = forXml(svg); },
   (error) => { globalThis.failure ??= String(error); },
 );
 """
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EM = 100
 
 
@@ -70,13 +71,13 @@ def to_svg(script: str, spec: str) -> str:
         pass
     if failure := context.get("failure"):
         raise RuntimeError(failure)
-    return _NOT_XML.sub("\ufffd", context.get("svg"))
+    return context.get("svg")
 
 
 @cache
 def _width(text: str, font: str, weight: str, style: str) -> float:
     """In ems, in the font that will be drawn: an SVG of no stated size is as wide as its text."""
-    text = escape(_NOT_XML.sub("\ufffd", text).strip())
+    text = escape(text.strip())
     if not text:
         return 0.0
     look = f'font-family="{escape(font)}" font-weight="{weight}" font-style="{style}"'
@@ -101,5 +102,6 @@ def _answer(job: dict[str, Any]) -> bytes:
 if __name__ == "__main__":
     try:
         sys.stdout.buffer.write(_answer(json.load(sys.stdin.buffer)))
-    except Exception as error:
-        sys.exit(str(error) or type(error).__name__)
+    except BaseException as error:
+        # A panic in Rust is no Exception. The caller quotes the last line.
+        sys.exit(str(error).partition("\n")[0] or type(error).__name__)

@@ -29,7 +29,7 @@ def convert(
     """
     from graphtide import io
 
-    net = reading.read(list(files) if len(files) > 1 else files[0])
+    net = reading.with_every_row().read(list(files) if len(files) > 1 else files[0])
     with together():
         if spells_output is not None:
             io.write_spells(net, spells_output)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--spells-file": {"type": INPUT, "help": "A table of node, start, end and weight."},
     "--lasting": {"is_flag": True, "help": "Each row holds until the next one of its pair."},
     "--times": {"metavar": "T1,T2,...", "help": "The times of a sequence of graph files."},
+    "--keep-stray-times": {
+        "is_flag": True,
+        "help": "Keep the few rows whose times lie far outside all the others.",
+    },
     "--dates": {
         "type": click.Choice(["day-first", "month-first", "year-first"]),
         "help": "How to read 01/02/03.",
@@ -70,6 +74,10 @@ class Reading:
         if net.origin is not None:
             progress.note(net.origin.describe())
         return net
+
+    def with_every_row(self) -> "Reading":
+        """For a command that makes no use of times, so that a stray one costs no link."""
+        return replace(self, options=self.options | {"keep_stray_times": True})
 
     def scan(self, path: str) -> "Network | Partitions":
         """Parquet is only sized, for a fit that may go out of core. Anything else is read."""

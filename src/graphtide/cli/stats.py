@@ -42,5 +42,6 @@ def stats(
     from graphtide import measures
 
     measure = measures.stats_over_time if over_time else measures.stats
-    result = measure(reading.read(edges), **given(points=points, work_limit=work_limit))
+    net = (reading if over_time else reading.with_every_row()).read(edges)
+    result = measure(net, **given(points=points, work_limit=work_limit))
     outputs.deliver(result)

@@ -11,7 +11,7 @@ from graphtide.io.numbers import is_gap, looks_numeric, read_numbers
 from graphtide.io.options import Column, TableKeywords
 from graphtide.io.table import Table, first_true
 from graphtide.io.tables import read_table
-from graphtide.io.wording import quoted, some
+from graphtide.io.wording import bare, quoted, some
 from graphtide.network import Network
 from graphtide.results.text import counted
 
@@ -57,8 +57,9 @@ def add_attributes(
         f"{name} ({'numbers' if dtype == pl.Float64 else 'categories'})"
         for name, dtype in frame[:, 1:].schema.items()
     ]
-    notes = [f"Node attributes from {table.name}, by {table.label(key)}: {some(kinds, shown=12)}."]
-    notes += [f"In {table.name}: {note}" for note in table.notes]
+    file = bare(table.name)
+    notes = [f"Node attributes from {file}, by {table.label(key)}: {some(kinds, shown=12)}."]
+    notes += [f"In {file}: {note}" for note in table.notes]
     if repeats := table.height - frame.height:
         notes.append(f"Set aside {counted(repeats, 'repeated row')} of attributes.")
     lacking = net.labels.filter(~net.labels.is_in(names.implode()))

@@ -1,6 +1,7 @@
 """Reading an edge list as a network."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -17,14 +18,16 @@ from graphtide.io.numbers import read_numbers
 from graphtide.io.options import Column, TableKeywords, TableOptions
 from graphtide.io.roles import ADDITIONS, REMOVALS, Roles, assign_roles
 from graphtide.io.spells import add_spells
+from graphtide.io.strays import Rows, without_strays
 from graphtide.io.table import Table, first_true
 from graphtide.io.tables import read_table
 from graphtide.io.times import read_times
-from graphtide.io.wording import some
+from graphtide.io.wording import quoted, some
 from graphtide.network import Clock, Network, Origin, forever
 from graphtide.results.text import counted
 
 _CELL_OPTIONS = ("decimal", "dates", "time_format", "time_zone")
+_ROWS_GLANCED = 100
 
 
 def read(
@@ -44,6 +47,7 @@ def read(
     spells_file: Any = None,
     lasting: bool = False,
     times: str | Sequence[Any] | None = None,
+    keep_stray_times: bool = False,
     **options: Unpack[TableKeywords],
 ) -> Network:
     """Read an edge list from a path, ``"-"`` (standard input), an open file or a dataframe.
@@ -56,6 +60,9 @@ def read(
     ``ignore`` keeps columns from any role. ``directed=None`` means undirected unless the file
     declares otherwise. ``nodes_file`` is a table of node attributes. The other keywords are the
     fields of ``TableOptions``.
+
+    A few rows whose times lie far outside all the others, such as 1970 for "unknown", are set aside
+    and named in ``origin``. ``keep_stray_times`` keeps them.
 
     GraphML, GML and GEXF are read too. A list of such files, or a pattern such as ``net*.gml``, is
     one history of snapshots at ``times`` (by default their own dates, or those in their names).
@@ -77,19 +84,23 @@ def read(
         data = files.opened(data, is_sequence=times is not None)
         if isinstance(data, files.GraphFiles):
             net = data.network(given, directed, times, TableOptions(**options))
+            rows, is_sequence = None, len(data.files) > 1 or times is not None
         else:
             # The table is never held in a variable, so it is freed before the events are sorted.
-            net = Network.from_arrays(
-                **_arrays(
-                    read_table(data, known=is_header, **options),
-                    named,
-                    time is False,
-                    ignored,
-                    directed,
-                )
+            arrays, rows = _arrays(
+                read_table(data, known=is_header, **options),
+                named,
+                time is False,
+                ignored,
+                directed,
             )
+            net, is_sequence = Network.from_arrays(**arrays), False
+            del arrays
         if lasting:
             net = net.lasting()
+        # The times of a sequence are those of whole files, however few links each one adds.
+        if not is_sequence:
+            net = without_strays(net, rows, keep=keep_stray_times)
         if spells_file is not None:
             shared: Any = {key: value for key, value in options.items() if key in _CELL_OPTIONS}
             net = add_spells(net, spells_file, **shared)
@@ -104,8 +115,11 @@ def event_arrays(
     ignore: Column | Sequence[Column] = (),
     directed: bool | None = None,
     **given: Column | Literal[False] | None,
-) -> dict[str, Any]:
-    """What ``Network.from_arrays`` takes, in the order of the rows. Keywords are as in ``read``."""
+) -> tuple[dict[str, Any], Rows | None]:
+    """What ``Network.from_arrays`` takes, in the order of the rows, and where each time stood.
+
+    The keywords are as in ``read``.
+    """
     named, ignored = _named(given, ignore)
     return _arrays(table, named, given.get("time") is False, ignored, directed)
 
@@ -125,13 +139,15 @@ def _arrays(
     timeless: bool,
     ignored: list[Column],
     directed: bool | None,
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], Rows | None]:
     declared = declarations.declaration_of(table)
     roles = assign_roles(table, declared, named, timeless=timeless, ignore=ignored)
     columns, notes = roles.columns, [*table.notes, *roles.notes]
     directed = _direction(table, roles, declared, directed, notes)
 
     events = _event_values(table, roles, notes)
+    places = replace(table, frame=pl.DataFrame())
+    rows = Rows(events["time"], places.place) if "time" in events else None
     nodes = index_nodes(table, columns["source"], columns["target"], bipartite=declared.bipartite)
     if declared.bipartite:
         notes.append("The network is bipartite: the first column's ids get L, the second's R.")
@@ -149,13 +165,14 @@ def _arrays(
         taken["time"] = " with ".join(map(table.label, [columns["time"], *roles.time_parts]))
     if table.header is None and "time" not in columns and not declared.weight_third:
         notes.append("No header was found; if the first row is one, use --header.")
-    return {
+    arrays = {
         **nodes._asdict(),
         **events,
         "directed": directed,
         "attributes": attributes,
         "origin": Origin(table.name, table.height, taken, tuple(notes)),
     }
+    return arrays, rows
 
 
 def _direction(
@@ -175,7 +192,25 @@ def _direction(
         notes.append(
             f"The file declares its links {kinds[stated]}; they were read as {kinds[wanted]}."
         )
+    elif wanted is None and stated is None and (ends := _one_way_ends(table, roles)):
+        notes.append(
+            f"The columns {ends} suggest links that go one way, and they were read as undirected: "
+            "--directed probably applies."
+        )
     return bool(stated if wanted is None else wanted)
+
+
+def _one_way_ends(table: Table, roles: Roles) -> str | None:
+    if table.header is None:
+        return None
+    columns = roles.columns["source"], roles.columns["target"]
+    source, target = (table.header[each] for each in columns)
+    top = table.cells(columns[0]).head(_ROWS_GLANCED)
+    has_addresses = top.dtype == pl.String and 2 * top.str.contains(".@.").sum() > len(top)
+    is_mail = has_addresses or vocabulary.is_of_mail(table.header)
+    if not vocabulary.goes_one_way(source, target, is_mail=is_mail):
+        return None
+    return f"{quoted(source)} and {quoted(target)}"
 
 
 def _event_values(table: Table, roles: Roles, notes: list[str]) -> dict[str, Any]:

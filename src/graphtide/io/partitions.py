@@ -15,12 +15,15 @@ from graphtide.io import edges, parquet, vocabulary
 from graphtide.io.folders import PartFile, Rows, blank_of, is_folder, part_files, table_of
 from graphtide.io.options import TableKeywords, TableOptions
 from graphtide.io.roles import ADDITIONS, REMOVALS
+from graphtide.io.strays import Strays
 from graphtide.io.table import Table
 from graphtide.io.times import unix_per_second
-from graphtide.network import Clock, Network, Origin
+from graphtide.network import Clock, Network, Origin, forever, strays
+from graphtide.network.strays import Sketch, Span
 from graphtide.results.text import counted
 
 _CHUNKED = {"source", "target", "time", "weight", "end", "duration", "action", "ignore", "directed"}
+_KEEP = "keep_stray_times"
 _FEWEST_ROWS = 10_000
 """Columns are told apart by their values too, which takes enough of them."""
 _DATE_ORDER = "Dates are "
@@ -41,6 +44,10 @@ class ChunkAccount:
     fractional: frozenset[str]
     """Columns of nodes that hold a fraction. In those, the node 1 is named 1.0."""
     has_plain_ids: bool
+    sketch: Sketch
+    """Of its times, stray or not."""
+    stray: tuple[Span, Strays] | None
+    """The span that it was cut to, and what that left out."""
 
 
 @dataclass(frozen=True)
@@ -52,31 +59,50 @@ class Chunk:
     rows_before: int
     blank: pl.DataFrame
     options: Mapping[str, Any]
+    span: Span | None = None
+    """That of the whole history without its stray times, once it is known to have any."""
 
     def read(self) -> tuple[Network, ChunkAccount]:
         """Its links as a network. Rows that remove a link are checked, and left out."""
-        table_options = {k: v for k, v in self.options.items() if k not in _CHUNKED}
+        table_options = {k: v for k, v in self.options.items() if k not in {*_CHUNKED, _KEEP}}
         table = table_of(self.rows, self.blank, self.name, TableOptions(**table_options))
-        arrays = edges.event_arrays(
+        arrays, rows = edges.event_arrays(
             table, **{key: value for key, value in self.options.items() if key in _CHUNKED}
         )
         not_actions, fractional = _not_actions(table), _fractional(table, arrays["origin"])
         del table
         steps = self.rows_before + 1 + np.arange(len(arrays["source"]))
         kept = ~arrays["removal"] if "removal" in arrays else slice(None)
+        time, end = arrays.get("time", steps), arrays.get("end")
+        sketch = strays.sketch_of(strays.moments(time, end) if rows else time[:0])
+        if end is None and "removal" in arrays:
+            end = np.full(len(time), forever(time.dtype))
         net = Network.from_arrays(
             arrays["labels"],
             arrays["source"][kept],
             arrays["target"][kept],
-            arrays.get("time", steps)[kept],
+            time[kept],
             directed=arrays["directed"],
+            end=None if end is None or self.span is None else end[kept],
         )
+        stray = None
+        if self.span is not None:
+            stray = self.span, Strays.of(net, self.span, rows)
+            net = strays.within(net, self.span)
         span = (*net.time[:1].tolist(), *net.time[-1:].tolist())
         clock = arrays.get("clock", Clock("step"))
         # Names are sorted, so a sign comes first and a letter last.
         is_plain = all(name.isdecimal() for name in (*net.labels[:1], *net.labels[-1:]))
         return net, ChunkAccount(
-            arrays["origin"], clock, net.directed, span, not_actions, fractional, is_plain
+            arrays["origin"],
+            clock,
+            net.directed,
+            span,
+            not_actions,
+            fractional,
+            is_plain,
+            sketch,
+            stray,
         )
 
 
@@ -112,7 +138,7 @@ class Partitions:
     @property
     def can_be_chunked(self) -> bool:
         """Whether each option means the same for a chunk as for the whole."""
-        known = _CHUNKED | {*TableKeywords.__annotations__} - {"sheet"}
+        known = _CHUNKED | {_KEEP, *TableKeywords.__annotations__} - {"sheet"}
         return self.options.keys() <= known
 
     def read(self) -> Network:
@@ -128,6 +154,19 @@ class Partitions:
             Chunk(self.name, tuple(self._rows_between(first, stop)), first, blank, self.options)
             for first, stop in pairwise(ends)
         ]
+
+    def without_strays(
+        self, chunks: Sequence[Chunk], accounts: Sequence[ChunkAccount]
+    ) -> dict[int, Chunk]:
+        """The chunks to read again, by place. Only all of them together show what is stray."""
+        sketches = [each.sketch for each in accounts]
+        if self.options.get(_KEEP) or (span := strays.joint_span(sketches)) is None:
+            return {}
+        return {
+            place: replace(chunks[place], span=span)
+            for place, (times, _) in enumerate(sketches)
+            if len(times) and (times[0] < span.first or times[-1] > span.last)
+        }
 
     def _rows_between(self, first: int, stop: int) -> Iterator[tuple[PartFile, int, int]]:
         for each in self.files:
@@ -174,12 +213,15 @@ class Partitions:
         clock, times = first.clock, [time for each in accounts for time in each.span] or [0]
         if any(each.clock.kind == "datetime" for each in accounts):
             clock = replace(clock, kind="datetime")
-        elif any(each.clock.unix_per_second != clock.unix_per_second for each in accounts):
+        elif clock.kind == "number":
             clock = replace(clock, unix_per_second=unix_per_second(min(times), max(times)))
         # A note that differs between chunks holds a count or a span that is not the whole's.
         notes = [n for n in first.origin.notes if all(n in each.origin.notes for each in accounts)]
         notes.append(f"It was read out of core, in {counted(len(accounts), 'chunk')}.")
-        return clock, first.directed, Origin(self.name, self.rows, first.origin.columns, (*notes,))
+        origin = Origin(self.name, self.rows, first.origin.columns, (*notes,))
+        if cut := [each.stray for each in accounts if each.stray]:
+            origin = Strays.joined([found for _, found in cut]).told(origin, clock, cut[0][0])
+        return clock, first.directed, origin
 
 
 def _main_columns(account: ChunkAccount) -> tuple[str | None, ...]:

@@ -12,10 +12,12 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.io.cells import is_date
 from graphtide.io.table import Table
 from graphtide.io.times import holds_numbers, unix_per_second
+from graphtide.network import strays
 
 Kind = Literal["whole", "fraction", "date", "time of day", "text"]
 
 _SAMPLE = 200
+_TIMES_SAMPLED = 10_000
 _YEARS = (1800, 2100)
 _ENOUGH_ROWS = 30
 """Below this, overlaps between columns are mostly chance."""
@@ -87,13 +89,19 @@ class Profile:
     def span(self) -> Any:
         return (self.numbers.min() or 0, self.numbers.max() or 0)
 
+    @cached_property
+    def usual_span(self) -> Any:
+        """A 0 for "unknown" must not hide that the others are Unix times or years."""
+        sample = self.numbers.gather_every(1 + len(self.numbers) // _TIMES_SAMPLED).drop_nulls()
+        return strays.usual_span(np.append(sample.to_numpy(), self.span)) or self.span
+
     @property
     def is_unix(self) -> bool:
-        return self.is_numeric and unix_per_second(*self.span) is not None
+        return self.is_numeric and unix_per_second(*self.usual_span) is not None
 
     @property
     def is_years(self) -> bool:
-        return self.kind == "whole" and _YEARS[0] <= self.span[0] <= self.span[1] <= _YEARS[1]
+        return self.kind == "whole" and all(_YEARS[0] <= at <= _YEARS[1] for at in self.usual_span)
 
     @property
     def is_calendar(self) -> bool:

@@ -15,6 +15,7 @@ from graphtide.io.options import TableKeywords
 from graphtide.io.table import Table, first_true
 from graphtide.io.tables import read_table
 from graphtide.io.times import read_times
+from graphtide.io.wording import bare
 from graphtide.io.writing import write_table
 from graphtide.network import Network, forever, time_column
 from graphtide.results.text import counted
@@ -67,8 +68,9 @@ def add_spells(net: Network, data: Any, **options: Unpack[TableKeywords]) -> Net
     cut = replace(net, labels=labels, attributes=known)
     cut = cut.with_spells(node, start.to_numpy(), end, weight)
     taken = ", ".join(f"{role} = {table.label(column)}" for role, column in roles.items())
-    notes = [f"Node spells from {table.name}: {taken}."]
-    notes += [f"In {table.name}: {note}" for note in (*table.notes, *remarks)]
+    file = bare(table.name)
+    notes = [f"Node spells from {file}: {taken}."]
+    notes += [f"In {file}: {note}" for note in (*table.notes, *remarks)]
     if len(new):
         notes.append(f"It adds {counted(len(new), 'node')} without a link.")
     if lost := net.event_count - cut.event_count:

@@ -105,16 +105,21 @@ def unix_per_second(low: float, high: float) -> int | None:
     return None
 
 
+def numeric_clock(low: float, high: float) -> tuple[Clock, list[str]]:
+    """The clock of numbers with this span, and a note if they look like Unix times."""
+    clock = Clock("number", unix_per_second=unix_per_second(low, high))
+    if clock.unix_per_second is None:
+        return clock, []
+    unit = "seconds" if clock.unix_per_second == 1 else "milliseconds"
+    first, last = (str(clock.as_date(each))[:10] for each in (low, high))
+    return clock, [f"Times look like Unix {unit}, from {first} to {last}."]
+
+
 def _numeric(numbers: list[pl.Series]) -> Times:
     if any(each.dtype == pl.Float64 for each in numbers):
         numbers = [each.cast(pl.Float64) for each in numbers]
     span: Any = (numbers[0].min() or 0, numbers[0].max() or 0)
-    clock = Clock("number", unix_per_second=unix_per_second(*span))
-    if clock.unix_per_second is None:
-        return Times(numbers, clock, [])
-    unit = "seconds" if clock.unix_per_second == 1 else "milliseconds"
-    first, last = (str(clock.as_date(each))[:10] for each in span)
-    return Times(numbers, clock, [f"Times look like Unix {unit}, from {first} to {last}."])
+    return Times(numbers, *numeric_clock(*span))
 
 
 def _joined(table: Table, columns: Sequence[int]) -> pl.Series:

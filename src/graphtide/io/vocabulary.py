@@ -27,6 +27,13 @@ _ENDS = [
     ]
 ]  # fmt: skip
 """Words for the source and for the target, the surest first."""
+_ONE_WAY = (
+    _words("sender citing citer caller payer follower rater buyer lender seller retweeter replier"),
+    _words("recipient recipients receiver cited citee callee called payee followee followed"
+           " following ratee rated supplier borrower buyer seller retweeted replied"),
+)  # fmt: skip
+"""Words for ends that play different parts. Programs write source, target, from and to for any."""
+_MAIL = _words("mail email subject cc bcc message msg")
 _NODE_NOISE = _words(
     "id ids node nodeid vertex name user account address addr email paper patent bus as asn "
     "idx index no nr key code airport station ip"
@@ -104,6 +111,21 @@ def node_end(name: str) -> int | None:
     """0 for a word that names a source, 1 for a target."""
     core = _core(name, _NODE_NOISE)
     return next((end for words in _ENDS[:5] for end in (0, 1) if core in words[end]), None)
+
+
+def goes_one_way(source: str, target: str, *, is_mail: bool) -> bool:
+    """Whether the headers of two ends, in either order, say that a link has a direction."""
+    ends = set(tokens(source)), set(tokens(target))
+    firsts, seconds = _ONE_WAY
+    if is_mail:
+        firsts, seconds = firsts | {"from"}, seconds | {"to"}
+    return any(
+        (one - other) & firsts and (other - one) & seconds for one, other in (ends, ends[::-1])
+    )
+
+
+def is_of_mail(header: Sequence[str]) -> bool:
+    return any(_MAIL.intersection(tokens(name)) for name in header)
 
 
 def _prefer_ids(columns: list[int], names: Sequence[str]) -> list[int]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from graphtide.results.text import counted, listed
 
-_SHOWN = 3
+SHOWN = 3
 
 
 def quoted(value: object) -> str:
@@ -14,7 +15,12 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
 
 
-def some(items: Sequence[str], total: int | None = None, shown: int = _SHOWN) -> str:
+def bare(name: str) -> str:
+    """A file's name without its folder, since notes end up in pages that get passed on."""
+    return PurePath(name).name or name
+
+
+def some(items: Sequence[str], total: int | None = None, shown: int = SHOWN) -> str:
     """``a, b, c and 4 more``."""
     rest = (len(items) if total is None else total) - len(items[:shown])
     return listed([*items[:shown], f"{rest:,} more"] if rest else items)
@@ -29,7 +35,7 @@ class Tally:
 
     def add(self, kind: str, line: int) -> None:
         self.counts[kind] = self.counts.get(kind, 0) + 1
-        if self.counts[kind] <= _SHOWN:
+        if self.counts[kind] <= SHOWN:
             self.first.setdefault(kind, []).append(line)
 
     def phrases(self) -> list[str]:

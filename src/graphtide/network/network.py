@@ -268,6 +268,10 @@ class Network:
         """Only the nodes that take part in an event. Their indices change."""
         used = np.zeros(self.node_count, dtype=np.bool_)
         used[self.source] = used[self.target] = True
+        return self.with_only(used)
+
+    def with_only(self, used: Bools) -> "Network":
+        """Only the marked nodes, which include all that have an event. Their indices change."""
         if used.all():
             return self
         index = np.cumsum(used, dtype=np.int32) - 1

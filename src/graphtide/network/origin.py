@@ -15,6 +15,8 @@ class Origin:
     """The column that serves each role, such as ``{"source": "From (column 1)"}``."""
     notes: tuple[str, ...] = ()
     """Whole sentences: lines and columns set aside, and how times were understood."""
+    stray_rows: int = 0
+    """Those of ``rows`` that were set aside, as their times lie far outside all the others."""
 
     def describe(self) -> str:
         taken = ", ".join(f"{role} = {column}" for role, column in self.columns.items())

@@ -9,6 +9,7 @@ from typing import Any
 from graphtide.core.errors import InputError
 from graphtide.io.graphs.document import Document, assemble, stored_times
 from graphtide.io.options import TableOptions
+from graphtide.io.wording import bare
 from graphtide.network import Clock, Network, Origin
 
 _DATE_KEYS = ("networkdate", "date", "timestamp", "time", "dateyear", "year")
@@ -91,7 +92,7 @@ def history(
             counts[a, b, document.number(link.values.get(key), link.line)] += 1
         node_states.append((time, nodes))
         link_states.append((time, [(*k, copy) for k, n in counts.items() for copy in range(n)]))
-        notes += [f"In {document.name}: {note}" for note in document.notes]
+        notes += [f"In {bare(document.name)}: {note}" for note in document.notes]
     links = [(a, b, (start, end, value)) for (a, b, value, _), start, end in _runs(link_states)]
     spells = [(node, (start, end, value)) for (node, value), start, end in _runs(node_states)]
     span = f"{clock.show(min(times))} to {clock.show(max(times))}"

@@ -1,0 +1,95 @@
+"""Setting aside the rows whose times are stray, and saying which they were."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphtide.core.arrays import Times
+from graphtide.io.times import numeric_clock
+from graphtide.io.wording import SHOWN, some
+from graphtide.network import Clock, Network, Origin, strays
+from graphtide.network.strays import Span
+from graphtide.results.text import counted
+
+
+class Rows(NamedTuple):
+    """The times in the order of the file, and what a row is called there."""
+
+    time: Times
+    place: Callable[[int], str]
+
+
+class Strays(NamedTuple):
+    rows: int
+    overlong: int
+    times: tuple[Any, ...]
+    """Distinct, in order."""
+    places: tuple[str, ...]
+    """The first few, such as ``line 7``."""
+
+    @classmethod
+    def of(cls, net: Network, span: Span, rows: Rows | None) -> "Strays":
+        is_stray = strays.is_outside(net.time, net.end, span)
+        times, places = np.unique(net.time[is_stray]), list[int]()
+        if rows is not None:
+            beyond = np.flatnonzero((rows.time < span.first) | (rows.time > span.last))
+            found = beyond[np.isin(rows.time[beyond], times)]
+            # A link that lasts, or a removal, may share a stray row's time.
+            places = found[:SHOWN].tolist() if len(found) == is_stray.sum() else []
+        return cls(
+            int(is_stray.sum()),
+            int(strays.is_overlong(net.time, net.end, span).sum()),
+            tuple(times.tolist()),
+            tuple(map(rows.place, places)) if rows else (),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Strays"]) -> "Strays":
+        return cls(
+            sum(part.rows for part in parts),
+            sum(part.overlong for part in parts),
+            tuple(sorted({time for part in parts for time in part.times})),
+            tuple(place for part in parts for place in part.places)[:SHOWN],
+        )
+
+    def told(self, origin: Origin, clock: Clock, span: Span, *, kept: bool = False) -> Origin:
+        others = f"far outside all the others ({clock.show(span.first)} to {clock.show(span.last)})"
+        notes = []
+        if self.rows:
+            times = [str(clock.show(time)) for time in self.times]
+            # The last one shows whether there are any at the other end.
+            shown = some([*times[: SHOWN - 1], *times[SHOWN - 1 :][-1:]], len(times))
+            where = f" ({some(self.places, self.rows)})" if self.places else ""
+            notes.append(
+                f"{'Kept' if kept else 'Set aside'} {counted(self.rows, 'row')} with a stray time, "
+                f"{others}: {shown}{where}."
+            )
+        if kept:
+            return replace(origin, notes=(*origin.notes, *notes))
+        if self.overlong:
+            notes.append(
+                f"Cut {counted(self.overlong, 'link')} with a stray start or end, {others}: such "
+                "a link is there from the start, or never ends."
+            )
+        notes.append("--keep-stray-times takes every time as it is.")
+        return replace(origin, notes=(*origin.notes, " ".join(notes)), stray_rows=self.rows)
+
+
+def without_strays(net: Network, rows: Rows | None, *, keep: bool) -> Network:
+    """With ``keep``, the stray rows are only named."""
+    if net.origin is None or net.clock.kind == "step":
+        return net
+    span = strays.usual_span(strays.moments(net.time, net.end))
+    if span is None:
+        return net
+    origin = Strays.of(net, span, rows).told(net.origin, net.clock, span, kept=keep)
+    if keep:
+        return replace(net, origin=origin)
+    net = strays.within(net, span)
+    if net.clock == Clock("number") and net.event_count:
+        # A 0 among Unix times has hidden what they are.
+        clock, notes = numeric_clock(net.time[0].item(), net.time[-1].item())
+        net, origin = replace(net, clock=clock), replace(origin, notes=(*origin.notes, *notes))
+    return replace(net, origin=origin)

@@ -1,0 +1,164 @@
+"""Stray times: a few, such as 1970 for "unknown", that lie far outside all the others.
+
+They are told from a slow start or a long pause by the gap that parts them from the rest. It is
+longer than the whole of the rest, and out of all proportion to the waits that the rest shows.
+"""
+
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphtide.core.arrays import Bools, Ints, Times
+from graphtide.network.lifetimes import forever
+from graphtide.network.network import Network
+
+_SHARE = 0.05
+"""The most that can be stray at each end."""
+_FEW, _FEW_SHARE = 10, 0.01
+_PLACEHOLDERS = 2
+"""Rows that are more than a few are stray only if they pile up on so few times, as on 0 and -1."""
+_OVER_WAITS = 20
+_EDGE_ROWS = _OVER_EDGE = 10
+_SAMPLE = 10_000
+_SKETCH_RANKS, _SKETCH_GAPS = 1000, 100
+
+
+class Span(NamedTuple):
+    """The first and last times that are not stray, as stored."""
+
+    first: Any
+    last: Any
+
+
+class Sketch(NamedTuple):
+    """Some times in order, each standing for so many rows."""
+
+    times: Times
+    rows: Ints
+
+
+def moments(time: Times, end: Times | None) -> Times:
+    """A history also goes on for as long as its links are ending."""
+    return time if end is None else np.concatenate([time, end[end != forever(end.dtype)]])
+
+
+def usual_span(times: Times) -> Span | None:
+    """The span of the times that are not stray, or None if none is. They may be in any order.
+
+    >>> usual_span(np.array([0, *range(2001, 2041)]))
+    Span(first=2001, last=2040)
+    """
+    if len(times) * _SHARE < 1:
+        return None
+    # A sample's gaps are no shorter than the real ones, so most histories are cleared by it.
+    sample = np.append(times[:: 1 + len(times) // _SAMPLE], [times.min(), times.max()])
+    sample = np.sort(sample.astype(np.float64))
+    tail = int(2 * _SHARE * len(sample))
+    with np.errstate(over="ignore"):
+        if np.diff(sample).max() <= sample[-1 - tail] - sample[tail]:
+            return None
+    ordered = times if (times[1:] >= times[:-1]).all() else np.sort(times)
+    return _span(ordered, None)
+
+
+def sketch_of(times: Times) -> Sketch:
+    """What ``joint_span`` needs of one part of a history: its quantiles and its longest gaps."""
+    times = np.sort(times)
+    if not len(times):
+        return Sketch(times, np.zeros(0, np.int64))
+    last, gaps = len(times) - 1, np.diff(times.astype(np.float64))
+    longest = np.argpartition(-gaps, _SKETCH_GAPS)[:_SKETCH_GAPS] if last > _SKETCH_GAPS else ()
+    near = np.add.outer([0, last, *longest], np.arange(-_EDGE_ROWS, _EDGE_ROWS + 2))
+    even = np.linspace(0, last, _SKETCH_RANKS).astype(np.int64)
+    ranks = np.union1d(near.clip(0, last), even)
+    return Sketch(times[ranks], np.diff(ranks, prepend=-1))
+
+
+def joint_span(sketches: list[Sketch]) -> Span | None:
+    """``usual_span`` for a history that is never in memory whole."""
+    times, rows = (np.concatenate(each) for each in zip(*sketches, strict=True))
+    order = np.argsort(times, kind="stable")
+    return _span(times[order], np.cumsum(rows[order])) if rows.sum() * _SHARE >= 1 else None
+
+
+def _span(times: Times, reached: Ints | None) -> Span | None:
+    """``reached`` counts the rows up to each time. None is a row for each."""
+
+    def rows_before(place: int) -> int:
+        return place if reached is None or not place else int(reached[place - 1])
+
+    def place_of(row: int) -> int:
+        return row if reached is None else int(np.searchsorted(reached, row, side="right"))
+
+    def between(first: int, last: int) -> float:
+        return float(times[last]) - float(times[first])
+
+    count = rows_before(len(times))
+    tail, few = int(_SHARE * count), max(_FEW, min(_FEW_SHARE * count, math.sqrt(count)))
+    low, high = place_of(tail), place_of(count - 1 - tail)
+    if between(low, high) == 0:
+        return None
+    with np.errstate(over="ignore"):
+        gaps = np.subtract(times[1:], times[:-1], dtype=np.float64)
+    # Runs of times with no long gap among them. Those of the history grow from the middle one.
+    starts = [0, *(np.flatnonzero(gaps > between(low, high)) + 1).tolist(), len(times)]
+    first = last = int(np.searchsorted(starts, low, side="right")) - 1
+    for run in range(len(starts) - 1):
+        start, stop = starts[run : run + 2]
+        is_many = rows_before(stop) - rows_before(start) > few
+        if run != first and is_many and np.count_nonzero(gaps[start : stop - 1]) >= _PLACEHOLDERS:
+            first, last = min(first, run), max(last, run)
+    wait = float(gaps[starts[first] : starts[last + 1] - 1].max())
+    while True:
+        low, high = starts[first], starts[last + 1] - 1
+        far = max(between(low, high), _OVER_WAITS * wait)
+        opening = between(low, min(low + _EDGE_ROWS - 1, high))
+        closing = between(max(high - _EDGE_ROWS + 1, low), high)
+        if low and gaps[low - 1] <= max(far, _OVER_EDGE * opening):
+            first -= 1
+            wait = max(wait, float(gaps[starts[first] : low].max()))
+        elif high < len(gaps) and gaps[high] <= max(far, _OVER_EDGE * closing):
+            last += 1
+            wait = max(wait, float(gaps[high : starts[last + 1] - 1].max()))
+        elif low or high < len(gaps):
+            return Span(times[low].item(), times[high].item())
+        else:
+            return None
+
+
+def is_outside(time: Times, end: Times | None, span: Span) -> Bools:
+    """Marks the events that have no part in the span."""
+    is_over = time < span.first if end is None else (time < span.first) & (end <= span.first)
+    return np.asarray(is_over | (time > span.last))
+
+
+def is_overlong(time: Times, end: Times | None, span: Span) -> Bools:
+    """Marks the events that last into the span from a stray time, or out of it to one."""
+    if end is None:
+        return np.zeros(len(time), np.bool_)
+    is_beyond = (time < span.first) | ((end > span.last) & (end != forever(end.dtype)))
+    return np.asarray(is_beyond & ~is_outside(time, end, span))
+
+
+def within(net: Network, span: Span) -> Network:
+    """The network as if the events outside the span had never been in it, nor their nodes.
+
+    A link that lasts into the span is kept: it begins with the span, or never ends.
+    """
+    is_stray = is_outside(net.time, net.end, span)
+    is_kept = np.ones(net.node_count, np.bool_)
+    is_kept[net.source[is_stray]] = is_kept[net.target[is_stray]] = False
+    if net.end is None:
+        stop = np.searchsorted(net.time, span.last, side="right")
+        events = net.events.select(slice(np.searchsorted(net.time, span.first), stop))
+    else:
+        events = net.events.select(~is_stray)
+        end = net.end[~is_stray]
+        end[end > span.last] = forever(end.dtype)
+        events = events._replace(time=np.maximum(events.time, span.first), end=end)
+    is_kept[events.source] = is_kept[events.target] = True
+    if net.spells is not None:
+        is_kept[net.spells.node] = True
+    return replace(net, **events._asdict()).with_only(is_kept)

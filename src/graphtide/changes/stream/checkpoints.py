@@ -15,7 +15,8 @@ from graphtide.changes.monitor import Monitor
 from graphtide.changes.stream.feed import Mark
 from graphtide.changes.stream.layout import Event, Layout
 from graphtide.changes.stream.outbox import Outbox
-from graphtide.changes.stream.slicing import Links, Slicer
+from graphtide.changes.stream.silence import Due, Silence
+from graphtide.changes.stream.slicing import Gap, Links, Slicer
 from graphtide.changes.stream.tracking import Tracker
 from graphtide.core import sources
 from graphtide.core.errors import InputError
@@ -52,6 +53,7 @@ class Checkpoint:
             "monitor": vars(monitor) | {"frames": len(monitor.frames)},
             "nodes": tracker.nodes,
             "indices": tracker.indices,
+            "silence": vars(tracker.silence) | {"sizes": tracker.silence.sizes.tolist()},
         }
         arrays: dict[str, Any] = {
             f"{name}{at}": values
@@ -115,6 +117,7 @@ def _tracker(state: dict[str, Any], arrays: Any) -> Tracker:
     layout = Layout.restored(state["layout"])
     slicer, monitor = Slicer(layout.clock, **state["slicer"]), Monitor(**state["monitor"])
     slicer.held = [Event(*event) for event in slicer.held]
+    slicer.gaps = [Gap(*gap) for gap in slicer.gaps]
     slicer.open = _unlisted(state["slicer"]["open"])
     if slicer.early is not None:
         slicer.early = _unlisted(state["slicer"]["early"])
@@ -124,4 +127,15 @@ def _tracker(state: dict[str, Any], arrays: Any) -> Tracker:
         for at in range(state["monitor"]["frames"])
     ]
     nodes = {name: (number, step) for name, (number, step) in state["nodes"].items()}
-    return Tracker(layout, slicer, monitor, nodes, state["indices"])
+    return Tracker(layout, slicer, monitor, nodes, state["indices"], _silence(state, monitor))
+
+
+def _silence(state: dict[str, Any], monitor: Monitor) -> Silence:
+    # An earlier version kept no sizes, but the frames give the latest.
+    sizes = [len(frame.pairs) for frame in monitor.frames]
+    silence = Silence(**state.get("silence", {"sizes": sizes, "stop": state["slicer"]["closed"]}))
+    silence.sizes, silence.due = (
+        np.array(silence.sizes, np.int64),
+        silence.due and Due(*silence.due),
+    )
+    return silence

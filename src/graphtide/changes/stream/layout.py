@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -74,6 +75,11 @@ class Layout:
         table = Table("", frame, lines, header, separator=self.separator, options=self.options)
         events = self._sound_events(table, faults)
         return events, sorted(faults)
+
+    def dating(self, head: bytes) -> float | None:
+        """The middle time of the rows in a file's head: 0 without times, None without rows."""
+        events, _ = self.read(1, head[: head.rfind(b"\n") + 1]) if b"\n" in head else ([], [])
+        return median_low(event.time or 0 for event in events) if events else None
 
     def _rows(self, first: int, block: bytes, faults: list[Fault]) -> Iterator[Row]:
         header = [name.lower() for name in self.outline.header or ()]

@@ -12,16 +12,17 @@ import numpy as np
 
 from graphtide.changes import widths
 from graphtide.changes.stream.layout import Event, Layout
-from graphtide.changes.stream.slicing import LONGEST_GAP, Slicer
+from graphtide.changes.stream.slicing import FAR, LONGEST_GAP, Slicer
 from graphtide.core import progress
 from graphtide.core.errors import InputError, UnsuitableError
-from graphtide.io import Table, TableOptions, content, declarations, read, read_table, vocabulary
+from graphtide.io import Table, TableOptions, content, declarations, read_table, vocabulary
 from graphtide.io.arriving import is_garbled, row_of
+from graphtide.io.edges import event_arrays
 from graphtide.io.options import DateOrder
 from graphtide.io.outline import find_outline
 from graphtide.io.roles import assign_roles
 from graphtide.io.times import unix_per_second
-from graphtide.network import Clock, Network, snapshots
+from graphtide.network import Clock, Network, snapshots, strays
 from graphtide.network.clock import Duration
 
 _LINES, _LINES_TO_CHOOSE, _MOST_LINES = 1000, 20_000, 320_000
@@ -111,7 +112,6 @@ def _bulk(net: Network) -> tuple[float, float]:
 def _interpret(
     lines: list[bytes], name: str, reading: dict[str, Any]
 ) -> tuple[Layout, Network, int]:
-    net, faulty = _read_sound_lines(lines, name, reading)
     named = {role: reading[role] for role in _ROLES if reading.get(role, False) is not False}
     ignored = reading.get("ignore", ())
     ignored = [ignored] if isinstance(ignored, str | int) else list(ignored)
@@ -119,7 +119,8 @@ def _interpret(
     options = {
         each.name: reading[each.name] for each in fields(TableOptions) if each.name in reading
     }
-    table = read_table(_stream(lines, name), known=known, **options)
+    given = {key: reading[key] for key in (*_ROLES, "ignore", "directed") if key in reading}
+    table, net, faulty = _read_sound_lines(lines, name, {"known": known, **options}, given)
     declared = declarations.declaration_of(table)
     timeless = reading.get("time") is False
     roles = assign_roles(table, declared, named, timeless=timeless, ignore=ignored)
@@ -164,16 +165,17 @@ def _interpret(
 
 
 def _read_sound_lines(
-    lines: list[bytes], name: str, reading: dict[str, Any]
-) -> tuple[Network, list[int]]:
-    """Faulty lines are blanked here, and reported when they are read with the rest."""
+    lines: list[bytes], name: str, options: dict[str, Any], given: dict[str, Any]
+) -> tuple[Table, Network, list[int]]:
+    """Faulty lines are blanked here. They and stray times are reported when read with the rest."""
     faulty = [line for line, text in enumerate(lines, 1) if is_garbled(text)]
     errors: list[InputError] = []
     while True:
         for line in faulty:
             lines[line - 1] = b""
         try:
-            return read(_stream(lines, name), **reading), faulty
+            table = read_table(_stream(lines, name), **options)
+            return table, Network.from_arrays(**event_arrays(table, **given)[0]), faulty
         except InputError as error:
             if error.line is None or not error.mend.startswith(_ROW_MENDS):
                 raise (error if "Use --" in error.mend else [*errors, error][0]) from None
@@ -246,6 +248,8 @@ def _slicer(net: Network, clock: Clock, every: Duration | None, lateness: Durati
     width = f"{step / 1000:f}ms" if clock.is_calendar else step
     early = net.time[min(4, (net.event_count - 1) // 2)].item()
     first = int(np.argmax(net.time >= early - LONGEST_GAP * step))
+    if usual := strays.usual_span(net.time):
+        first = max(first, int(np.argmax(net.time >= usual.first - FAR * step)))
     origin = snapshots(part(slice(first, first + 1)), width).starts[0].item()
     # One time written with a point must not change how the others are shown.
     origin = int(origin) if isinstance(step, int) and origin % 1 == 0 else origin

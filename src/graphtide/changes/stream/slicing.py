@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,15 @@ from graphtide.changes.stream.layout import Event
 from graphtide.core import progress
 from graphtide.network.clock import Clock, Duration, whole_months
 from graphtide.network.snapshots import grid_decimals, month_starts, months_of
+from graphtide.results.text import counted
 
 LONGEST_GAP = 4 * cycles.LONGEST
 """After so many empty snapshots the monitor remembers nothing, so more need not be pushed."""
 _WITNESSES = 5
+FAR = 20
+"""Snapshots, beyond which a gap that outlasts the whole stream so far may be a stray time's."""
+_FAR_WITNESSES, _LAST_WITNESSES = 100, 20
+_GAPS_KEPT = 20
 _ROWS_TO_GO_BACK = 100
 _ALL_NAMED = 20
 _TIMES_TO_SETTLE = 6
@@ -22,6 +28,17 @@ _TIMES_TO_SETTLE = 6
 
 Links = dict[tuple[str, str], float]
 Closed = Iterator[tuple[int, Links]]
+
+
+class Gap(NamedTuple):
+    """Time in which rows were lost, or may have been."""
+
+    start: float
+    stop: float | None
+    """The times of the rows on either side. None until one has come."""
+    cause: str
+    is_evident: bool
+    is_told: bool = False
 
 
 @dataclass
@@ -50,6 +67,12 @@ class Slicer:
     counts: dict[str, int] = field(
         default_factory=lambda: dict.fromkeys(("rows", "late", "ahead", "bad"), 0)
     )
+    gaps: list[Gap] = field(default_factory=list)
+    """The latest few."""
+
+    @property
+    def is_in_gap(self) -> bool:
+        return bool(self.gaps) and self.gaps[-1].stop is None
 
     def start_of(self, index: int) -> float:
         if self.months:
@@ -81,11 +104,19 @@ class Slicer:
             timed = event._replace(time=self.counts["rows"]) if event.time is None else event
             yield from self._place(timed)
 
+    def lose(self, cause: str, is_evident: bool) -> None:
+        """Rows are missing, or may be, before those that come next."""
+        if self.is_in_gap:
+            if self.gaps[-1].is_evident or not is_evident:
+                return
+            self.gaps.pop()
+        self.counts["gaps"] = self.counts.get("gaps", 0) + is_evident
+        self.gaps = [*self.gaps, Gap(self.newest, None, cause, is_evident)][-_GAPS_KEPT:]
+
     def finish(self) -> Closed:
         """Close all that is open, but for a last snapshot that the rows only partly cover."""
         while self.held:
-            gap = min(event.time for event in self.held) - self.newest
-            if self.doubts or gap > self.lateness + LONGEST_GAP * self.every:
+            if self.doubts or (self._may_be_stray() and len(self.held) < _LAST_WITNESSES):
                 self._drop_held()
             else:
                 yield from self._leap()
@@ -140,14 +171,18 @@ class Slicer:
     def _place(self, event: Event) -> Closed:
         if event.time > self.newest + self.lateness + 2 * self.every:
             self.held.append(event)
-            if len(self.held) >= _WITNESSES:
+            if len(self.held) >= (_FAR_WITNESSES if self._may_be_stray() else _WITNESSES):
                 yield from self._leap()
             return
         index = self.index_of(event.time)
         if index < self.closed and not self._goes_back(event, index):
-            self.set_aside("late", event.line, "its snapshot has closed; --lateness waits longer")
+            cause = "its snapshot has closed; --lateness waits longer"
+            if index < -FAR:
+                cause = f"its time, {self.clock.show(event.time)}, is far before the others"
+            self.set_aside("late", event.line, cause)
             return
         self.stranded = 0
+        self._end_gap(event.time)
         if self.held:
             self.doubts += 1
             if self.doubts >= _WITNESSES:
@@ -168,13 +203,38 @@ class Slicer:
         if moves_on:
             yield from self._close_before(self.index_of(self.newest - self.lateness))
 
+    def _end_gap(self, time: float) -> None:
+        if self.is_in_gap:
+            self.gaps[-1] = self.gaps[-1]._replace(stop=max(time, self.newest))
+
+    def _may_be_stray(self) -> bool:
+        """Whether the held rows are very far ahead, and do not move on as a stream's would."""
+        ahead = {self.index_of(event.time - self.lateness) for event in self.held}
+        here = self.index_of(self.newest)
+        return len(ahead) < _WITNESSES and min(ahead) - here > min(max(here, FAR), LONGEST_GAP)
+
     def _leap(self) -> Closed:
+        is_far, time = self._may_be_stray(), min(event.time for event in self.held)
         held, self.held, self.doubts = self.held, [], 0
-        self.leapt_from = self.index_of(self.newest)
-        self.newest = min(event.time for event in held)
+        self.leapt_from, self.newest = self.index_of(self.newest), time
+        self._end_gap(time)
+        if is_far and not self.closed and self.index_of(time) > LONGEST_GAP:
+            self._begin_anew(held[0].line)
         yield from self._close_before(self.index_of(self.newest - self.lateness))
         for event in held:
             yield from self._place(event)
+
+    def _begin_anew(self, line: int) -> None:
+        """A file that is sorted by time begins with all its stray rows, however many."""
+        waiting = self.open if self.early is None else self.early
+        pairs = sum(map(len, waiting.values()))
+        progress.note(
+            f"Left out {counted(pairs, 'link')} before line {line}, from "
+            f"{self.clock.show(self.origin)}: that is far before the others."
+        )
+        self.counts["late"] += pairs
+        waiting.clear()
+        self.closed = self.index_of(self.newest - self.lateness)
 
     def _goes_back(self, event: Event, index: int) -> bool:
         """Undo a leap that a burst of wrong times caused."""

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from graphtide.changes import cycles
+from graphtide.changes.explaining import Explanation
 from graphtide.changes.frames import Frame, frame_of
 from graphtide.changes.monitor import Alarm, Monitor
 from graphtide.changes.stream.layout import Layout
-from graphtide.changes.stream.slicing import Closed, Links, Slicer
+from graphtide.changes.stream.silence import UNSEEN, Due, Rhythm, Silence
+from graphtide.changes.stream.slicing import Closed, Gap, Links, Slicer
+from graphtide.core import progress
 from graphtide.network import Moment
+from graphtide.results.text import counted
 
 Record = dict[str, Any]
 
@@ -27,13 +31,20 @@ class Tracker:
     """For each name in the monitor's frames: its number, and the last step that had it."""
     indices: list[int] = field(default_factory=list)
     """The snapshot that each of the monitor's frames is."""
+    silence: Silence = field(default_factory=Silence)
 
     def records(self, closed: Closed, steps: bool, roll_call: bool) -> Iterator[Record]:
         for index, links in closed:
             if not self.monitor.steps:
                 self.monitor.hints = cycles.calendar_periods(self.layout.clock, self.slicer.every)
-            frame = self._frame(links, roll_call)
+            size = _size(links)
+            # A snapshot that lost some of its rows would pass for a fall in volume.
+            is_in_gap = self._is_in_gap(index, size)
+            frame = self._frame({} if is_in_gap else links, roll_call)
             alarm = self.monitor.push(frame)
+            due = self.silence.push(
+                index, UNSEEN if is_in_gap else size, self._rhythm(), self.monitor.rate
+            )
             self.indices = [*self.indices, index][-len(self.monitor.frames) :]
             if steps:
                 yield {
@@ -42,10 +53,73 @@ class Tracker:
                     "time": self._time(index),
                     "p_value": self.monitor.p_value,
                     "links": len(frame.pairs),
-                    "alarm": alarm is not None,
+                    "alarm": alarm is not None or due is not None,
+                    "gap": is_in_gap,
                 }
             if alarm:
-                yield self._alarm(alarm, index)
+                back = self.monitor.steps - alarm.step
+                yield self._alarm(alarm, self.indices[-back], index, back)
+            if due:
+                yield self._silent(due)
+
+    def silence_due(self) -> Due | None:
+        """The alarm to raise if no more rows come. No snapshot is closed: they may only be late."""
+        slicer = self.slicer
+        if slicer.early is not None:
+            return None
+        last = slicer.index_of(slicer.newest)
+        coming = [_size(slicer.open.get(at, {})) for at in range(slicer.closed, last + 1)]
+        return self._foresee(coming, slicer.closed)
+
+    def fall_silent(self, due: Due) -> list[Record]:
+        return [self._silent(due)] if self.silence.tell(due) else []
+
+    def _foresee(self, coming: list[int], first: int) -> Due | None:
+        silence = replace(self.silence, stop=first)
+        return silence.foresee(coming, self._rhythm(), self.monitor.rate)
+
+    def _rhythm(self) -> Rhythm:
+        slicer, monitor = self.slicer, self.monitor
+        return Rhythm.of(
+            slicer.clock, slicer.origin, slicer.every, monitor.period, monitor.found_period
+        )
+
+    def _is_in_gap(self, index: int, size: int) -> bool:
+        slicer = self.slicer
+        if slicer.clock.kind == "step":
+            return False
+        for at, gap in enumerate(slicer.gaps):
+            if not gap.is_told and index >= self._covered(gap).start:
+                slicer.gaps[at] = self._told(gap, index, size)
+        return any(gap.is_evident and index in self._covered(gap) for gap in slicer.gaps)
+
+    def _covered(self, gap: Gap) -> range:
+        stop = gap.start if gap.stop is None else gap.stop
+        return range(self.slicer.index_of(gap.start), self.slicer.index_of(stop) + 1)
+
+    def _told(self, gap: Gap, index: int, size: int) -> Gap:
+        covered, counts = self._covered(gap), self.slicer.counts
+        if not gap.is_evident:
+            due = self._foresee([size], index)
+            if due is None or due.last >= covered[-1] or due.first in self.silence.raised:
+                return gap._replace(is_told=True)
+            counts["gaps"] = counts.get("gaps", 0) + 1
+        progress.note(
+            f"Warning: there is a gap {self.span_of(gap)}, since {gap.cause}. Its rows are lost "
+            f"or were never written, so {counted(len(covered), 'snapshot')} cannot be tested."
+        )
+        return gap._replace(is_evident=True, is_told=True)
+
+    def span_of(self, gap: Gap) -> str:
+        show = self.slicer.clock.show
+        if gap.stop is None or self.slicer.clock.kind == "step":
+            return f"after {'row ' * (self.slicer.clock.kind == 'step')}{show(gap.start)}"
+        return f"from {show(gap.start)} to {show(gap.stop)}"
+
+    def _silent(self, due: Due) -> Record:
+        alarm = Alarm(0, due.p_value, due.effect, Explanation(("volume",), None, 0.0, [], []))
+        record = self._alarm(alarm, due.first, due.last, due.last + 1 - due.first)
+        return record | {"id": f"silence/{record['time']}", "silence": True}
 
     def _frame(self, links: Links, roll_call: bool) -> Frame:
         step, numbers = self.monitor.steps, []
@@ -65,15 +139,15 @@ class Tracker:
     def _time(self, index: int) -> Moment:
         return self.layout.clock.show(self.slicer.start_of(index))
 
-    def _alarm(self, alarm: Alarm, index: int) -> Record:
+    def _alarm(self, alarm: Alarm, first: int, index: int, delay: int) -> Record:
         names = {number: name for name, (number, _) in self.nodes.items()}
-        told, back = alarm.explanation, self.monitor.steps - alarm.step
+        told = alarm.explanation
         return {
             "type": "alarm",
             "id": f"alarm/{self._time(index)}",
-            "time": self._time(self.indices[-back]),
+            "time": self._time(first),
             "detected": self._time(index),
-            "delay": back,
+            "delay": delay,
             "p_value": alarm.p_value,
             "effect": _finite(alarm.effect),
             "kind": told.kinds[0],
@@ -81,7 +155,12 @@ class Tracker:
             "volume_ratio": _finite(told.volume_ratio),
             "nodes": [names[number] for number in told.nodes],
             "involvement": list(map(_finite, told.involvement)),
+            "silence": False,
         }
+
+
+def _size(links: Links) -> int:
+    return sum(source != target and weight > 0 for (source, target), weight in links.items())
 
 
 def _finite(value: float) -> float | None:

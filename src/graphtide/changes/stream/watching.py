@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -14,17 +15,22 @@ from graphtide.changes.stream.feed import Feed
 from graphtide.changes.stream.layout import Event
 from graphtide.changes.stream.opening import settle
 from graphtide.changes.stream.outbox import Outbox, Receipt
-from graphtide.changes.stream.slicing import Slicer
+from graphtide.changes.stream.present import Present
 from graphtide.changes.stream.tracking import Record, Tracker
 from graphtide.core import progress
 from graphtide.core.errors import InputError
 from graphtide.core.files import check_output
+from graphtide.io.wording import some
 from graphtide.network.clock import Duration
 from graphtide.results.text import counted
 
-_WHOLE_FILE_ONLY = ("nodes_file", "nodes_column", "spells_file", "lasting", "times", "sheet")
+_WHOLE_FILE_ONLY = (
+    *("nodes_file", "nodes_column", "spells_file", "lasting", "times", "sheet"),
+    "keep_stray_times",
+)
 _SAVE_SECONDS = 1.0
 _ROWS_CHECKED = 20
+_HEADS_DATED = 1024
 
 
 def watch(
@@ -49,6 +55,9 @@ def watch(
     ``roll_call``, a row from a node to itself, or of weight 0, says that its nodes are present.
     ``output`` gets the records too, as JSON Lines. The other keywords are those of ``read``.
 
+    A busy stream that falls silent raises an alarm too: when rows resume or, with ``follow``, by
+    the wall clock.
+
     A ``checkpoint`` is resumed if it exists. A record counts as received when the next is asked
     for, so one that was being handled at a kill comes again, with the same ``id``. With a
     checkpoint the input may go on later, so its last snapshot stays open unless ``finish`` is set.
@@ -69,11 +78,16 @@ def watch(
             tracker, marks, outbox = store.load()
             progress.note(f"Resuming after line {marks[0].line:,}.")
             yield from outbox.deliver(target, receipt)
+            feed.log.dating = lru_cache(_HEADS_DATED)(tracker.layout.dating)
             feed.resume(marks)
         else:
             layout, slicer, first, block = settle(blocks, feed.name, every, lateness, reading)
             monitor.directed = layout.directed
             tracker, outbox = Tracker(layout, slicer, monitor), Outbox()
+            feed.log.dating = lru_cache(_HEADS_DATED)(layout.dating)
+            # Where in the first rows they were is not known, and any that is evident was told.
+            slicer.counts["gaps"] = sum(loss.is_evident for loss in feed.losses)
+            feed.losses.clear()
             blocks = chain([(first, block)], blocks)
             if target is not None:
                 target.write_bytes(b"")
@@ -83,25 +97,34 @@ def watch(
                 store.save(tracker, feed.marks, outbox)
             return outbox.deliver(target, receipt)
 
-        due, is_saved = 0.0, True
+        due, is_saved, present = 0.0, True, Present(tracker)
         try:
             for first, block in blocks:
-                if block:
-                    closed = tracker.slicer.take(_events(tracker, feed, first, block))
-                    outbox.pending += tracker.records(closed, steps, roll_call)
+                while feed.losses:
+                    tracker.slicer.lose(*feed.losses.pop(0))
                     is_saved = False
+                if block:
+                    events = _events(tracker, feed, first, block)
+                    outbox.pending += tracker.records(tracker.slicer.take(events), steps, roll_call)
+                    is_saved = False
+                    if events:
+                        present.hear_rows()
+                elif follow and feed.is_dry:
+                    outbox.pending += present.alarms()
                 if outbox.pending or (not is_saved and monotonic() >= due):
                     began = monotonic()
                     yield from commit()
                     # However large the state, saving it on schedule takes a tenth of the time.
                     due, is_saved = began + max(_SAVE_SECONDS, 10 * (monotonic() - began)), True
+            for loss in feed.losses:
+                tracker.slicer.lose(*loss)
             if finish:
                 outbox.pending += tracker.records(tracker.slicer.finish(), steps, roll_call)
             else:
                 progress.note("The last snapshot stays open for more rows; --finish closes it.")
             yield from commit()
         finally:
-            progress.note(_account(tracker.slicer, tracker.monitor))
+            progress.note(_account(tracker))
 
 
 def _check(
@@ -134,11 +157,15 @@ def _events(tracker: Tracker, feed: Feed, first: int, block: bytes) -> list[Even
     return events
 
 
-def _account(slicer: Slicer, monitor: Monitor) -> str:
-    counts = slicer.counts
+def _account(tracker: Tracker) -> str:
+    counts, monitor, lost = tracker.slicer.counts, tracker.monitor, ""
+    if gaps := counts.get("gaps"):
+        spans = [tracker.span_of(gap) for gap in tracker.slicer.gaps if gap.is_evident]
+        where = f" ({some(spans, gaps)})" if spans else ""
+        lost = f"an unknown number of rows in {counted(gaps, 'gap')}{where}, and "
     text = (
         f"Watched {counted(counts['rows'] + counts['bad'], 'row')} in "
-        f"{counted(monitor.steps, 'snapshot')}. Left out: {counts['late']:,} late, "
+        f"{counted(monitor.steps, 'snapshot')}. Left out: {lost}{counts['late']:,} late, "
         f"{counts['ahead']:,} far ahead, {counts['bad']:,} bad."
     )
     if monitor.p_value is None:

@@ -1,0 +1,161 @@
+"""How many empty snapshots in a row it takes for a stream to have fallen silent."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import binary_opening, maximum_filter1d
+
+from graphtide.changes import cycles
+from graphtide.core.arrays import Bools, Ints
+from graphtide.network import Clock
+
+UNSEEN = -1
+"""The size of a snapshot whose rows were lost."""
+_BASELINE, _RECENT = 7, 100
+_RARELY_EMPTY = 0.1
+_THIN = 5
+_OVER_HABIT = 3
+_STRICTER = 100
+"""Traffic comes in bursts, so the chance of a silence is only roughly known."""
+_LONGEST_CYCLE = 7 * 24 * 60
+_SHORTEST_NIGHT = 0.25
+_A_SATURDAY = "2000-01-01"
+_ZONES = 0.25
+"""The part of a day by which working hours elsewhere reach beyond a weekend in UTC."""
+_SLACK = 48
+"""A quiet time may begin this part of a day early, or of a shorter cycle."""
+
+
+class Due(NamedTuple):
+    """The alarm that a run of empty snapshots raises, if it lasts long enough."""
+
+    first: int
+    """The first snapshot of the run that should have been busy."""
+    last: int
+    p_value: float
+    effect: float
+
+
+class Rhythm(NamedTuple):
+    periods: tuple[int, ...]
+    """The cycles that the stream may have."""
+    day: int = 0
+    """The one whose first quiet time is no news, until ``patience`` busy snapshots have passed."""
+    patience: float = 0
+    week: int = 0
+    saturday: float = 0
+    """Where one begins, in snapshots."""
+
+    @classmethod
+    def of(
+        cls, clock: Clock, origin: float, every: float, given: int | None, found: int
+    ) -> "Rhythm":
+        if given == 1:
+            return cls(())
+        calendar, saturday = [0.0, 0.0], 0.0
+        if clock.is_calendar or clock.unix_per_second:
+            calendar = [clock.duration(length) / every for length in ("1d", "1w")]
+            saturday = (clock.parse(_A_SATURDAY) - origin) / every
+        whole = [round(count) if count == round(count) else 0 for count in calendar]
+        periods = [each for each in (*whole, given or found) if 1 < each <= _LONGEST_CYCLE]
+        day = given or min(cycles.calendar_periods(clock, every), default=0)
+        patience = given or (1 - _SHORTEST_NIGHT) * day
+        return cls(tuple(periods), day, patience, whole[1], saturday)
+
+    @property
+    def reach(self) -> int:
+        """How far it looks back, and ahead."""
+        return max([4 * cycles.LONGEST, *(2 * period for period in self.periods)])
+
+
+@dataclass
+class Silence:
+    """Keeps the count of pairs in each snapshot. Snapshots are numbered as the slicer's are."""
+
+    sizes: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    stop: int = 0
+    """The snapshot after the last of ``sizes``."""
+    raised: list[int] = field(default_factory=list)
+    """Where the latest silences that raised an alarm began."""
+    due: Due | None = None
+
+    def push(self, index: int, size: int, rhythm: Rhythm, rate: float) -> Due | None:
+        """Take a snapshot, and any that were skipped before it, which were like it."""
+        if size:
+            self.due = None
+        elif len(self.sizes) and self.sizes[-1]:
+            self.due = self.foresee([], rhythm, rate)
+        count = min(max(index + 1 - self.stop, 1), rhythm.reach) if size <= 0 else 1
+        self.sizes = np.append(self.sizes, np.full(count, size))[-rhythm.reach :]
+        self.stop = index + 1
+        return self.tell(self.due) if self.due and index >= self.due.last else None
+
+    def tell(self, due: Due) -> Due | None:
+        """A silence is told once, whether the wall clock or the rows show it first."""
+        self.due = None
+        if due.first in self.raised:
+            return None
+        self.raised = [*self.raised, due.first][-_RECENT:]
+        return due
+
+    def foresee(self, coming: list[int], rhythm: Rhythm, rate: float) -> Due | None:
+        """If snapshots of these sizes came next, and then nothing. None for no alarm ever."""
+        sizes = np.append(self.sizes, np.array(coming, np.int64))
+        start = self.stop + len(coming) - len(sizes)
+        if np.count_nonzero(sizes > 0) < _BASELINE:
+            return None
+        is_quiet = _quiet_places(sizes, start, rhythm)
+        recent = np.flatnonzero(~is_quiet[: len(sizes)] & (sizes != UNSEEN))[-_RECENT:]
+        runs = _empty_runs(sizes, recent)
+        told = [run for run in runs if any(run[0] <= at - start <= run[-1] for at in self.raised)]
+        # One outage does not make a stream one that is often empty.
+        empties = sum(map(len, runs)) - max(map(len, told), default=0)
+        usual = sizes[np.setdiff1d(recent, [at for run in told for at in run])]
+        if len(usual) < _BASELINE or empties > _RARELY_EMPTY * len(recent):
+            return None
+        mean, variance = float(usual.mean()), 2 * max(float(usual.var()), float(usual.mean()))
+        # The chance of a zero in a negative binomial law, with room for error in its variance.
+        surprise = math.log(variance / mean) * mean**2 / (variance - mean)
+        surprise = min(surprise, -math.log(max(np.mean(usual == 0), 1e-300)))
+        habit = max((len(run) for run in runs if run not in told), default=0)
+        length = max(math.ceil(math.log(_STRICTER / rate) / surprise), _OVER_HABIT * habit + 1)
+        busy = start + len(sizes) + np.flatnonzero(~is_quiet[len(sizes) :])
+        if len(busy) < length:
+            return None
+        p_value = max(math.exp(-surprise * length), 1e-300)
+        return Due(int(busy[0]), int(busy[length - 1]), p_value, mean / math.sqrt(variance / 2))
+
+
+def _quiet_places(sizes: Ints, start: int, rhythm: Rhythm) -> Bools:
+    """For these snapshots and those to come: whether half their peers in some cycle were thin."""
+    ahead = (0, rhythm.reach)
+    is_seen = np.pad(sizes != UNSEEN, ahead)
+    is_thin = np.pad(sizes <= min(_THIN, sizes[sizes > 0].mean() / 4), ahead) & is_seen
+    is_quiet = np.zeros(len(is_seen), np.bool_)
+    for period in rhythm.periods:
+        phases = np.arange(len(is_seen)) % period
+        slack = min(period, rhythm.week // 7 or period) // _SLACK
+        is_near = maximum_filter1d(is_thin, 1 + 2 * slack) & is_seen
+        seen, thin = (np.bincount(phases, marks)[phases] - marks for marks in (is_seen, is_near))
+        is_quiet |= (seen > 0) & (2 * thin >= seen)
+        if period == rhythm.day:
+            night = np.ones(math.ceil(_SHORTEST_NIGHT * period))
+            is_early = np.count_nonzero(is_seen & ~is_thin) < rhythm.patience
+            is_quiet |= (seen == 0) & (binary_opening(is_thin, night) | (~is_seen & is_early))
+        elif period == rhythm.week and is_quiet.mean() >= _SHORTEST_NIGHT:
+            # What rests at night may rest on its first weekend too.
+            days = (start + np.arange(len(is_seen)) - rhythm.saturday) * 7 / period
+            is_weekend = (days + _ZONES) % 7 < 2 + 2 * _ZONES
+            is_quiet |= (seen == 0) & is_weekend & (is_thin | ~is_seen)
+    return is_quiet
+
+
+def _empty_runs(sizes: Ints, places: Ints) -> list[list[int]]:
+    """The empty ones among the places, grouped by the run that they belong to."""
+    runs: dict[int, list[int]] = {}
+    busy_before = np.cumsum(sizes != 0)
+    for place in places[sizes[places] == 0].tolist():
+        runs.setdefault(int(busy_before[place]), []).append(place)
+    return list(runs.values())

@@ -1,0 +1,289 @@
+"""Streams that fall silent, are rotated while no watch runs, or hold stray times."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from graphtide.changes import Monitor, watch
+from graphtide.changes.stream import feed, present
+from graphtide.cli import main
+from graphtide.core import progress
+
+HEADER = "source,target,time\n"
+MONDAY = 1_704_067_200
+PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
+
+
+class Over(Exception):
+    """Ends a watch that would follow for ever."""
+
+
+@pytest.fixture(autouse=True)
+def no_test_of_structure(monkeypatch):
+    """It is slow, has false alarms of its own, and is tested elsewhere."""
+    monkeypatch.setattr(Monitor, "_test", lambda *_: None)
+
+
+@pytest.fixture
+def notes(monkeypatch):
+    said = []
+    monkeypatch.setattr(progress, "note", said.append)
+    return said
+
+
+def rows(steps, when=str, size=30):
+    return "".join(
+        f"a{a},b{b},{when(step)}\n"
+        for step in steps
+        for a, b in np.random.default_rng(step).integers(0, 40, (size, 2))
+    )
+
+
+def hourly(step):
+    return MONDAY + 3600 * step
+
+
+def saved(path, text):
+    path.write_bytes(PACKERS.get(path.suffix[1:], bytes)((HEADER + text).encode()))
+    return path
+
+
+def appended(path, text):
+    with path.open("a") as file:
+        file.write(text)
+
+
+@pytest.fixture
+def followed(monkeypatch):
+    """Follow on a made-up clock. ``writer`` yields the seconds that pass at each wait."""
+
+    def follow(path, every, writer=(), began=MONDAY, **options):
+        moves, passed, found = iter(writer), [0.0], []
+
+        def wait(_):
+            if (seconds := next(moves, None)) is None:
+                raise Over
+            passed[0] += seconds
+
+        monkeypatch.setattr(feed.time, "sleep", wait)
+        monkeypatch.setattr(present, "monotonic", lambda: passed[0])
+        monkeypatch.setattr(present, "time", lambda: began + passed[0])
+        with pytest.raises(Over):
+            found.extend(watch(path, every, follow=True, **options))
+        return found
+
+    return follow
+
+
+def test_rows_that_resume_show_each_silence(tmp_path):
+    path = saved(tmp_path / "e.csv", rows([*range(20), *range(24, 45), *range(47, 50)]))
+    found = [
+        json.loads(line)
+        for line in CliRunner()
+        .invoke(main, ["watch", str(path), "--every", "1"])
+        .stdout.splitlines()
+    ]
+    assert [(each["time"], each["delay"], each["kind"]) for each in found] == [
+        (20, 1, "volume"),
+        (45, 1, "volume"),
+    ]
+    assert (found[0]["silence"], found[0]["volume_ratio"]) == (True, 0)
+
+
+def test_a_silence_longer_than_memory_is_dated_from_its_start(tmp_path):
+    path = saved(tmp_path / "e.csv", rows([*range(20), *range(5000, 5010)]))
+    assert [each["time"] for each in watch(path, 1)] == [20]
+
+
+def test_a_stream_that_is_often_empty_is_not_silent(tmp_path):
+    steps = np.flatnonzero(np.random.default_rng(0).random(200) < 0.6).tolist()
+    assert not list(watch(saved(tmp_path / "e.csv", rows(steps)), 1))
+
+
+@pytest.mark.parametrize(("when", "every", "period"), [(hourly, "1h", None), (str, 1, 24)])
+def test_nights_are_not_silences_but_a_lost_afternoon_is(tmp_path, when, every, period):
+    steps = [step for step in range(110) if 8 <= step % 24 < 20 and not 86 <= step < 90]
+    found = watch(saved(tmp_path / "e.csv", rows(steps, when)), every, period=period)
+    assert [str(each["time"]) for each in found] == [str(when(86))]
+
+
+def test_an_office_may_rest_on_its_first_weekend(tmp_path):
+    steps = [step for step in range(230) if 8 <= step % 24 < 18 and step // 24 not in (5, 6, 8)]
+    found = watch(saved(tmp_path / "e.csv", rows(steps, hourly)), "1h")
+    assert [each["time"] for each in found] == [hourly(8 * 24 + 8)]
+
+
+def zoneless(step):
+    return f"{datetime.fromtimestamp(hourly(step), UTC) - timedelta(hours=8):%Y-%m-%d %H:%M}"
+
+
+@pytest.mark.parametrize("when", [hourly, zoneless])
+def test_the_wall_clock_shows_a_silence_once_and_loses_no_row(tmp_path, followed, notes, when):
+    path = saved(tmp_path / "e.csv", rows(range(40), when))
+    options = {"began": hourly(39) + 60, "checkpoint": tmp_path / "state"}
+    assert not followed(path, "1h", [3000, 3000], **options)
+    found = followed(path, "1h", [3000] * 6, **options)
+    assert not followed(path, "1h", [3000] * 6, **options)
+    appended(path, rows(range(43, 46), when))
+    assert not followed(path, "1h", **options)
+    assert found == list(watch(path, "1h")) != []
+    assert "0 late" in notes[-1]
+
+
+def test_a_log_that_died_before_the_watch_began_is_silent(tmp_path, followed):
+    path = saved(tmp_path / "e.csv", rows(range(40), hourly))
+    assert [each["time"] for each in followed(path, "1h", [5], hourly(46))] == [hourly(40)]
+
+
+def live(path, steps, when, seconds):
+    for step in steps:
+        appended(path, rows([step], when))
+        yield seconds
+    yield from [3600] * 10
+
+
+def test_plain_numbers_are_timed_by_the_pace_at_which_they_came(tmp_path, followed):
+    path = saved(tmp_path / "e.csv", rows(range(40)))
+    assert not followed(path, 1, [3600] * 10)
+    assert [each["time"] for each in followed(path, 1, live(path, range(40, 50), str, 2))] == [50]
+
+
+def test_old_data_is_not_silent_when_it_ends(tmp_path, followed):
+    path, later = saved(tmp_path / "e.csv", rows(range(40), hourly)), hourly(20_000)
+    assert not followed(path, "1h", [3600] * 10, later)
+    assert not followed(path, "1h", live(path, range(40, 50), hourly, 1), later)
+
+
+def rotated(tmp_path, names, when=str):
+    """A watch that stopped in the first of the files, which were then rotated. None is lost."""
+    path, options = tmp_path / "e.csv", {"steps": True, "checkpoint": tmp_path / "state"}
+    found = list(watch(saved(path, rows(range(10), when)), 1, **options))
+    for at, name in enumerate([*names, "e.csv"]):
+        if name:
+            saved(tmp_path / name, rows(range(15 * at, 15 * at + 15), when))
+    return path, options, found
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["e.csv.3", "e.csv.2", "e.csv.1"],
+        ["e.csv.3.gz", "e.csv.2.bz2", "e.csv.1.xz"],
+        ["e.csv-20241231.gz", "e.csv-20250101.gz", "e.csv-20250102"],
+        ["e-31-12-2024.csv", "e-01-01-2025.csv", "e-02-01-2025.csv"],
+        ["e.9.csv", "e.10.csv", "e.11.csv"],
+    ],
+)
+def test_every_file_rotated_meanwhile_is_read_in_order(tmp_path, followed, notes, names):
+    path, options, found = rotated(tmp_path, names)
+    for other in ("e.csv.bak", "e-west.csv", "e2.csv"):
+        saved(tmp_path / other, rows([20]))
+    found += followed(path, 1, **options)
+    assert "Watched 1,800 rows in 59 snapshots. Left out: 0 late" in notes[-1]
+    assert found == list(watch(saved(tmp_path / "whole.csv", rows(range(60))), 1, steps=True))[:-1]
+
+
+def test_older_files_and_packed_twins_are_not_read_again(tmp_path, notes):
+    path, options, _ = rotated(tmp_path, ["e.csv.2", "e.csv.1"], lambda step: 100 + step)
+    saved(tmp_path / "e.csv.3.gz", rows(range(15)))
+    (tmp_path / "e.csv.1.gz").write_bytes(gzip.compress((tmp_path / "e.csv.1").read_bytes()))
+    list(watch(path, 1, **options))
+    assert "Watched 1,350 rows in 44 snapshots. Left out: 0 late" in notes[-1]
+
+
+def test_a_watch_that_stopped_at_a_bare_header_misses_no_file(tmp_path, followed, notes):
+    path, options, _ = rotated(tmp_path, ["e.csv.1"])
+    followed(saved(path, ""), 1, **options)
+    for at, name in enumerate(["e.csv.2", "e.csv.1", "e.csv"]):
+        saved(tmp_path / name, rows(range(15 * at, 15 * at + 15)))
+    followed(path, 1, **options)
+    assert "Watched 1,350 rows in 44 snapshots. Left out: 0 late" in notes[-1]
+
+
+def test_copytruncate_loses_no_row_while_following(tmp_path, followed, notes):
+    path = saved(tmp_path / "e.csv", rows(range(40)))
+
+    def writer():
+        saved(tmp_path / "e.csv.2.gz", rows(range(45)))
+        saved(tmp_path / "e.csv.1", rows(range(45, 50)))
+        saved(path, rows(range(50, 55)))
+        yield 0
+
+    assert not followed(path, 1, writer())
+    assert "Watched 1,650 rows in 54 snapshots. Left out: 0 late" in notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("names", "damaged", "span"),
+    [
+        ([None, "e.csv.2", "e.csv.1"], None, "from 9 to 15"),
+        ([None, None], None, "from 9 to 30"),
+        (["e.csv.3", None, "e.csv.1"], None, "from 14 to 30"),
+        (["e.csv.2", None], None, "from 14 to 30"),
+        (["e.csv-20250101", None], None, "from 14 to 30"),
+        (["e.csv.2", "e.csv.1.zst"], None, "from 14 to 30"),
+        (["e.csv.2", "e.csv.1.gz"], "e.csv.1.gz", "to 30"),
+    ],
+)
+def test_lost_rows_are_told_and_raise_no_alarm(tmp_path, followed, notes, names, damaged, span):
+    path, options, _ = rotated(tmp_path, names)
+    if damaged:
+        (tmp_path / damaged).write_bytes((tmp_path / damaged).read_bytes()[:-100])
+    found = followed(path, 1, **options)
+    assert {each["type"] for each in found} == {"step"}
+    assert any(each["gap"] for each in found)
+    assert any(note.startswith("Warning: there is a gap") and span in note for note in notes)
+    followed(path, 1, **options)
+    assert "Left out: an unknown number of rows in 1 gap" in notes[-1]
+
+
+def test_a_silence_between_files_that_are_all_there_is_no_gap(tmp_path, followed):
+    path, options, _ = rotated(tmp_path, ["e.csv.1"])
+    found = followed(saved(path, rows(range(20, 25))), 1, **options)
+    assert [each["time"] for each in found if each["type"] == "alarm"] == [15]
+
+
+def dated(step):
+    return f"{datetime(2024, 1, 1) + timedelta(hours=step)}"
+
+
+@pytest.mark.parametrize(
+    ("when", "early", "late"), [(dated, "1970-01-01", "2099-01-01"), (hourly, 0, 4 * 10**9)]
+)
+@pytest.mark.parametrize("count", [1, 8])
+@pytest.mark.parametrize("place", [0, 20, 40])
+def test_stray_times_move_no_snapshot(tmp_path, when, early, late, count, place):
+    expected = list(watch(saved(tmp_path / "e.csv", rows(range(40), when)), "1h", steps=True))
+    for time in (early, late):
+        text = rows(range(place), when) + f"x,y,{time}\n" * count + rows(range(place, 40), when)
+        assert list(watch(saved(tmp_path / "e.csv", text), "1h", steps=True)) == expected
+
+
+def test_a_sorted_file_may_begin_with_any_number_of_stray_rows(tmp_path):
+    text = "x,y,1970-01-01\n" * 300 + rows(range(40), dated)
+    found = list(watch(saved(tmp_path / "e.csv", text), "1h", steps=True))
+    assert (len(found), found[0]["time"]) == (40, "2024-01-01T00:00:00")
+
+
+def test_a_checkpoint_from_before_silences_and_gaps_resumes(tmp_path):
+    path, state = saved(tmp_path / "e.csv", rows(range(20))), tmp_path / "state"
+    list(watch(path, 1, checkpoint=state))
+    arrays = dict(np.load(io.BytesIO(state.read_bytes())))
+    old = json.loads(arrays["state"].tobytes())
+    del (
+        old["silence"],
+        old["slicer"]["gaps"],
+        old["slicer"]["counts"]["gaps"],
+        old["marks"][0]["before"],
+    )
+    with state.open("wb") as file:
+        np.savez(file, **arrays | {"state": np.frombuffer(json.dumps(old).encode(), np.uint8)})
+    appended(path, rows([25, 26]))
+    assert [each["time"] for each in watch(path, 1, checkpoint=state)] == [20]

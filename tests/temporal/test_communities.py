@@ -10,6 +10,8 @@ import graphtide as gt
 from graphtide.report import community_section
 from graphtide.results.charts import to_svg
 from graphtide.temporal import communities
+from graphtide.temporal.community.partitions import rewired
+from graphtide.temporal.simple_graphs import simple_graph
 from tests.reference.blocks import blocks, planted
 from verification.communities import school_scores
 
@@ -123,3 +125,31 @@ def test_the_command(run, tmp_path):
     assert "Communities over time" in picture.read_text()
     for bad in ["--memory=2", "--resolution=nan", "--min-size=1", "--every=0.00001"]:
         assert run("communities", edges, bad).exit_code == 2
+
+
+@pytest.mark.parametrize("links", [150, 600])
+def test_rewiring_keeps_degrees_weights_and_returned_links(links):
+    rng = np.random.default_rng(1)
+    ends = rng.integers(50, size=(2, links))
+    source, target = np.append(ends, ends[::-1, ::2], axis=1)
+    net = gt.Network.from_arrays(range(50), source, target, directed=True)
+    graph = simple_graph(net, weighted=True)
+    null = rewired(graph, True, rng)
+    real, dealt = (set(zip(g.source, g.target, strict=True)) for g in (graph, null))
+    assert sorted(null.weight) == sorted(graph.weight)
+    assert len(real & dealt) < 0.6 * len(real)
+    mutual = [sum((b, a) in pairs for a, b in pairs) for pairs in (real, dealt)]
+    assert mutual[1] == pytest.approx(mutual[0], rel=0.25)
+    for end in ("source", "target"):
+        moved = np.bincount(getattr(null, end), minlength=50) - np.bincount(getattr(graph, end))
+        assert np.abs(moved).sum() <= 0.08 * len(real)
+
+
+def test_the_report_sees_no_death_in_a_thin_last_period():
+    full = planted([blocks(0, 1, 2, 3)] * 8, inside=0.5, between=0.01, absent=0, seed=1)
+    kept = (full.time < 7) | (np.arange(full.event_count) % 60 == 0)
+    thin = gt.Network.from_arrays(
+        full.labels, full.source[kept], full.target[kept], full.time[kept]
+    )
+    found = community_section.analyse(thin, 1, None)
+    assert (found.structure, found.events) == ("clear", ())

@@ -62,3 +62,58 @@ def test_a_growing_clique_densifies_as_the_square():
     assert found.cumulative
     assert found.densification_r2 > 0.99
     assert found.densification == pytest.approx(2, abs=0.03)
+
+
+def noise(nodes, events, seed=1, directed=False, ticks=10**6):
+    rng = np.random.default_rng(seed)
+    source, target = rng.integers(nodes, size=(2, events))
+    time = rng.integers(ticks, size=events)
+    return gt.Network.from_arrays(range(nodes), source, target, time, directed=directed)
+
+
+@pytest.mark.parametrize("events", [300, 1000, 2000])
+def test_a_coarse_clock_does_not_make_chance_look_regular(events):
+    found = gt.temporal.structure(noise(20, events, ticks=400), rng=1)
+    assert abs(found.node_burstiness.stated()) < 0.06
+
+
+def test_events_at_every_tick_show_no_timing():
+    found = gt.temporal.structure(noise(20, 20_000, ticks=12), rng=1)
+    assert np.isnan([found.node_burstiness.mean, found.link_burstiness.mean]).all()
+    assert "times too coarse" in found.summary()
+    assert "connected pairs are linked directly in a typical snapshot" in found.summary()
+
+
+def test_rows_in_random_order_show_no_trend_and_real_growth_does():
+    grown = gt.growth.simulate("degree", nodes=2000, links_per_node=2, rng=1)
+    time = np.random.default_rng(1).permutation(grown.time)
+    shuffled = gt.Network.from_arrays(grown.labels, grown.source, grown.target, time)
+    real, null = (" ".join(gt.temporal.structure(n, rng=1).sentences()) for n in (grown, shuffled))
+    assert "to the power 1.0" in real
+    assert "went from" in real
+    assert "power" not in null
+    assert "went from" not in null
+
+
+def test_a_large_history_is_tested_on_a_sample_of_its_nodes(monkeypatch):
+    monkeypatch.setattr("graphtide.temporal.dynamics.order._ROWS", 1000)
+    grown = gt.growth.simulate("random", nodes=5000, links_per_node=2, rng=1)
+    assert not gt.temporal.structure(grown, rng=1).could_be_shuffled
+    assert gt.temporal.structure(noise(5000, 10_000), rng=1).could_be_shuffled
+
+
+def test_a_last_snapshot_cut_short_kills_nothing_and_slows_no_rate():
+    ring, time = np.tile(np.arange(10), 5)[:41], np.arange(41)
+    net = gt.Network.from_arrays(range(10), ring, (ring + 1) % 10, time)
+    found = gt.temporal.structure(net, 10)
+    assert (len(found.periods), found.links.hazard, found.link_lifetimes.ended) == (5, 0, 0)
+    assert "leave out 1 snapshot" in found.summary()
+    path = gt.Network.from_arrays(range(42), time, time + 1, time)
+    assert gt.temporal.structure(path, 10).links.appearance_rate == pytest.approx(1)
+
+
+def test_a_directed_summary_says_how_it_treats_direction():
+    summary = gt.temporal.structure(noise(50, 500, directed=True), rng=1).summary()
+    assert "ignoring direction" in summary
+    assert "opposite directions count as two" in summary
+    assert "direction" not in gt.temporal.structure(noise(50, 500), rng=1).summary()

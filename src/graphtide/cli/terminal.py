@@ -23,7 +23,7 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 def show_traceback(_: object, error: BaseException, __: object) -> None:
-    say("".join(traceback.format_exception(error)).rstrip(), err=True)
+    say("".join(traceback.format_exception(error)).removesuffix("\n"), err=True)
 
 
 class Terminal:

@@ -1,6 +1,9 @@
 """The section on communities."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
+
+import numpy as np
 
 from graphtide.core.errors import UnsuitableError
 from graphtide.network import Network, snapshots
@@ -19,18 +22,29 @@ _LISTED = 30
 def analyse(net: Network, seed: int, executor: Executor | None) -> Communities:
     """In few snapshots, which are denser and so show more."""
     windows = snapshots(net, about=_SNAPSHOTS)
-    if sum(each.event_count for each in windows) > _MOST_EVENTS:
+    events = [each.event_count for each in windows]
+    if sum(events) > _MOST_EVENTS:
         raise UnsuitableError(
             f"the snapshots hold over {_MOST_EVENTS:,} events, which would slow this page",
             mend="Run graphtide communities.",
         )
+    if len(events) > 2 and net.end is None and net.spells is None and events[-1] < events[-2] / 2:
+        # By itself, a last period that was cut short would seem the death of its communities.
+        stops = np.delete(windows.stops, -2)
+        windows = replace(windows, starts=windows.starts[:-1], stops=stops)
     return communities(windows, rng=seed, executor=executor)
 
 
 def the_communities(found: Communities) -> Section:
-    cut = f"The history is cut into {counted(len(found.snapshots), 'snapshot')}."
+    empty = sum(not each.links for each in found.snapshots)
+    weighted = found.provenance.settings.get("weighted", True)
     blocks: list[Block] = [
-        Text(f"A community is a group with more links inside it than its degrees explain. {cut}")
+        Text(
+            "A community is a group with more links inside it than its degrees explain"
+            + ", where each link counts by its weight or its repeats" * bool(weighted)
+            + f". The history is cut into {counted(len(found.snapshots), 'snapshot')}"
+            + (f", with no link in {empty:,} of them." if empty else ".")
+        )
     ]
     if found.structure != "clear":
         advice = "For longer snapshots, run graphtide communities with --every or --cumulative."
@@ -55,5 +69,7 @@ def the_communities(found: Communities) -> Section:
             for i in largest
         ]
         title = "The events" if len(rows) == len(nodes) else f"The {len(rows)} largest events"
+        doubt = "Events are not tested against chance. Where groups are weak, some will be noise."
+        blocks.append(Text(doubt, "small"))
         blocks.append(Folded(title, [Table(("Snapshot", "Event", "Nodes"), rows, left=2)]))
     return Section(*HEADING, blocks, [Finding("Communities.", found.verdict())])

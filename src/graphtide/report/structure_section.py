@@ -4,6 +4,7 @@ from graphtide.report.page import Block, Charts, Finding, Section
 from graphtide.results.blocks import Table, Text
 from graphtide.temporal.dynamics.plots import panels
 from graphtide.temporal.dynamics.result import Structure
+from graphtide.temporal.dynamics.wording import counting
 
 HEADING = ("structure", "Its structure over time")
 
@@ -14,5 +15,6 @@ def the_structure(result: Structure) -> Section:
         Text(f"The history was cut into {result.scope()}. {verdict}"),
         Charts.drawn(lambda: panels(result), "Turnover, diameter and density over time."),
         Table(("Measure", "Nodes", "Links"), result.figures()),
+        *(Text(note, "small") for note in counting(result)),
     ]
     return Section(*HEADING, blocks, [Finding("Structure.", verdict)] if verdict else [])

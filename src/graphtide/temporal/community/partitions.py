@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphtide.core.arrays import Ints
+from graphtide.core.arrays import Bools, Ints
 from graphtide.numerics import leiden
 from graphtide.temporal.simple_graphs import SimpleGraph
 
@@ -52,42 +52,68 @@ def fitted_resolution(graph: SimpleGraph, directed: bool, rng: np.random.Generat
 
 
 def rewired(graph: SimpleGraph, directed: bool, rng: np.random.Generator) -> SimpleGraph:
-    """Link ends dealt out again, which keeps degrees. A would-be self-loop stays as it was."""
-    if len(graph.source) > _DENSE * len(graph.nodes) ** 2:
-        return _swapped(graph, directed, rng)
-    if directed:
-        source, target = graph.source, rng.permutation(graph.target)
+    """Links dealt out again, which keeps degrees, and about as many links returned.
+
+    A link that is returned beyond chance moves with its reverse. Parted, they would cover twice
+    the pairs, and the graph that they came from would seem the more grouped.
+    """
+    count = len(graph.nodes)
+    partner, is_bound = _bound(graph, rng)
+    kept = ~is_bound | (graph.source < graph.target)
+    ends, bound = np.array([graph.source, graph.target])[:, kept], is_bound[kept]
+    weights = np.array([graph.weight, graph.weight[partner]])[:, kept]
+    one_way = ~bound & directed
+    if len(graph.source) > _DENSE * count**2:
+        ends = _swapped(ends, one_way, count, rng)
+        for alike in (one_way, ~one_way):
+            weights[:, alike] = rng.permutation(weights[:, alike], axis=1)
     else:
-        source, target = rng.permutation(np.append(graph.source, graph.target)).reshape(2, -1)
-    loop = source == target
-    return graph._replace(
-        source=np.where(loop, graph.source, source), target=np.where(loop, graph.target, target)
-    )
+        dealt = ends.copy()
+        dealt[1, one_way] = rng.permutation(ends[1, one_way])
+        dealt[:, ~one_way] = rng.permutation(ends[:, ~one_way].ravel()).reshape(2, -1)
+        # A would-be self-loop stays as it was.
+        ends = np.where(dealt[0] == dealt[1], ends, dealt)
+    source, target = np.append(ends, ends[::-1, bound], axis=1)
+    return SimpleGraph(graph.nodes, source, target, np.append(weights[0], weights[1, bound]))
 
 
-def _swapped(graph: SimpleGraph, directed: bool, rng: np.random.Generator) -> SimpleGraph:
-    """Pairs of links swap ends if that repeats no link, and weights are shuffled.
+def _bound(graph: SimpleGraph, rng: np.random.Generator) -> tuple[Ints, Bools]:
+    """Each link's reverse, and whether the two are to move as one."""
+    source, target, count = graph.source, graph.target, len(graph.nodes)
+    keys, reverse = source * count + target, target * count + source
+    partner = np.searchsorted(keys, reverse).clip(max=len(keys) - 1)
+    is_returned = keys[partner] == reverse
+    if is_returned.all() or not is_returned.any():
+        return partner, is_returned
+    sent, received = (np.bincount(end, minlength=count) for end in (source, target))
+    chance = np.minimum(sent[target] * received[source] / len(keys), 1).mean()
+    share = is_returned.mean()
+    draws = rng.random(len(keys))[np.minimum(partner, np.arange(len(keys)))]
+    return partner, is_returned & (draws * share * (1 - chance) < share - chance)
+
+
+def _swapped(ends: Ints, one_way: Bools, count: int, rng: np.random.Generator) -> Ints:
+    """Two links of one kind swap ends if that repeats no link.
 
     Dealing would pile up a dense graph's links, and that noise would pass for structure.
     """
-    ends, count = np.array([graph.source, graph.target]), len(graph.nodes)
-    half = len(graph.source) // 2
 
-    def keys(pairs: Ints) -> Ints:
-        low, high = pairs if directed else (pairs.min(axis=0), pairs.max(axis=0))
-        return low * count + high
+    def keys(pairs: Ints, is_one_way: Bools) -> Ints:
+        """Both directions that a link takes up, or its one direction and a key of none."""
+        back = np.where(is_one_way, count**2, pairs[1] * count + pairs[0])
+        return np.array([pairs[0] * count + pairs[1], back])
 
     for _ in range(_SWAPPING_ROUNDS):
-        ends = ends[:, rng.permutation(ends.shape[1])]
-        if not directed:
-            ends = np.where(rng.random(ends.shape[1]) < 0.5, ends, ends[::-1])
-        offered = ends.copy()
-        offered[1, : 2 * half] = np.roll(ends[1, : 2 * half], half)
-        taken = np.bincount(np.append(keys(ends), keys(offered)))
-        free = (taken[keys(offered)] == 1) & (offered[0] != offered[1])
-        agreed = np.flatnonzero(np.tile(free[:half] & free[half : 2 * half], 2))
-        ends[:, agreed] = offered[:, agreed]
-    return SimpleGraph(graph.nodes, ends[0], ends[1], rng.permutation(graph.weight))
+        ends = np.where(one_way | (rng.random(len(one_way)) < 0.5), ends, ends[::-1])
+        order = rng.permutation(len(one_way))[: len(one_way) // 2 * 2].reshape(2, -1)
+        order = order[:, one_way[order[0]] == one_way[order[1]]]
+        offered = np.array([ends[0, order], ends[1, order[::-1]]])
+        wanted = keys(offered, one_way[order])
+        taken = np.bincount(np.append(keys(ends, one_way), wanted))
+        is_free = ((taken[wanted] == 1) | (wanted == count**2)).all(axis=0)
+        agreed = (is_free & (offered[0] != offered[1])).all(axis=0)
+        ends[:, order[:, agreed]] = offered[:, :, agreed]
+    return ends
 
 
 def steadied(

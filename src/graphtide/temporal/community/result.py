@@ -77,14 +77,17 @@ class Communities(Result):
 
     def verdict(self) -> str:
         """Whether there are communities to speak of, in words."""
+        resolution = float(self.provenance.settings.get("resolution") or 1)
+        at = f" at resolution {resolution:g}" * (resolution != 1)
         scores = (
-            f"modularity is {self.modularity:.2f}, against {self.chance_modularity:.2f} "
+            f"modularity{at} is {self.modularity:.2f}, against {self.chance_modularity:.2f} "
             "with the links rewired at random"
         )
         if self.structure == "sparse":
             return (
-                "The snapshots are too sparse to show communities: a node has "
-                f"{self.mean_degree:.1f} links in each, and such graphs fall into pieces by chance."
+                "The snapshots are too sparse to show communities: a node that is in one has "
+                f"{self.mean_degree:.1f} links there on average, and such graphs fall into pieces "
+                "by chance."
             )
         if self.structure == "none":
             return f"There is no clear community structure: {scores}."

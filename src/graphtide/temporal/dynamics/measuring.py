@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -17,9 +18,11 @@ from graphtide.network.spells import unbroken
 from graphtide.results import Provenance
 from graphtide.temporal.dynamics.diameters import effective_diameter
 from graphtide.temporal.dynamics.durations import Lifetimes, burstiness, lifetimes
+from graphtide.temporal.dynamics.order import could_be_shuffled
 from graphtide.temporal.dynamics.result import Period, Structure, Turnover
 
 MAX_PERIODS = 10_000
+_COVERED = 0.75
 _UNITS = (("years", 365 * 86_400), ("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 
@@ -57,39 +60,60 @@ def structure(
     seed = seed_of(rng)
     periods, is_sampled = _periods(cut, sources, seed)
     unit, size = _unit(net, float(cut.starts[-1] - cut.starts[0]))
-    elapsed = np.diff(cut.starts) / size
+    gaps = np.diff(net.time)
+    tick = float(gaps[gaps > 0].min()) if gaps.any() else 0.0
+    are_instants = net.end is None and net.spells is None
+    kept = _covered(cut, tick) if are_instants and not cumulative else slice(0, len(cut))
+    whole, measured = replace(cut, starts=cut.starts[kept], stops=cut.stops[kept]), periods[kept]
+    elapsed = np.diff(whole.starts) / size
+    if are_instants and cumulative and cut.every is not None:
+        # The last snapshot gains only for as long as the record goes on.
+        gained = np.diff(np.minimum(cut.stops, net.time[-1] + tick)) / size
+        elapsed = gained if gained.any() else elapsed
 
     pairs = pair_keys(net.source, net.target, net.directed)[real]
     time, end = net.time[real], None if net.end is None else net.end[real]
     ends = np.column_stack([net.source[real], net.target[real]]).ravel()
     at_ends = (ends, time.repeat(2), None if end is None else end.repeat(2))
     lives = at_ends if net.spells is None else net.spells[:3]
-    exponent, r2 = _densification(periods)
+    exponent, r2 = _densification(measured)
     settings = {"every": every, "width": width, "start": start}
     return Structure(
         periods=periods,
         nodes=_turnover(
-            [(p.nodes, p.nodes_appeared, p.nodes_disappeared) for p in periods], elapsed
+            [(p.nodes, p.nodes_appeared, p.nodes_disappeared) for p in measured], elapsed
         ),
         links=_turnover(
-            [(p.links, p.links_appeared, p.links_disappeared) for p in periods], elapsed
+            [(p.links, p.links_appeared, p.links_disappeared) for p in measured], elapsed
         ),
-        node_lifetimes=_lifetimes(cut, lives[0], lives[1], lives[2], size),
-        link_lifetimes=_lifetimes(cut, pairs, time, end, size),
-        node_burstiness=burstiness(*at_ends[:2]),
-        link_burstiness=burstiness(pairs, time),
+        node_lifetimes=_lifetimes(whole, lives[0], lives[1], lives[2], size),
+        link_lifetimes=_lifetimes(whole, pairs, time, end, size),
+        node_burstiness=burstiness(*at_ends[:2], tick),
+        link_burstiness=burstiness(pairs, time, tick),
         densification=exponent,
         densification_r2=r2,
         cumulative=cumulative,
         is_sampled=is_sampled,
         unit=unit,
         clock=net.clock,
+        directed=net.directed,
+        lives_are_runs=net.end is None and not cumulative,
+        could_be_shuffled=are_instants and could_be_shuffled(cut, np.random.default_rng(seed)),
+        covered=(kept.start, kept.stop) if len(whole) < len(cut) else None,
         provenance=Provenance(
             {name: None if value is None else str(value) for name, value in settings.items()}
             | {"cumulative": cumulative, "sources": sources},
             seed,
         ),
     )
+
+
+def _covered(cut: Snapshots, tick: float) -> slice:
+    """A window that the record only partly covers holds few links, and the rest seem to die."""
+    first, last = cut.network.time[0], cut.network.time[-1] + tick
+    seen = np.minimum(cut.stops, last) - np.maximum(cut.starts, first)
+    whole = np.flatnonzero(seen >= _COVERED * (cut.stops - cut.starts))
+    return slice(int(whole[0]), int(whole[-1]) + 1) if len(whole) > 1 else slice(0, len(cut))
 
 
 def _periods(cut: Snapshots, sources: int, seed: int) -> tuple[tuple[Period, ...], bool]:
@@ -130,8 +154,8 @@ def _unit(net: Network, span: float) -> tuple[str, float]:
 
 
 def _turnover(counts: Sequence[tuple[int, int, int]], elapsed: Times) -> Turnover:
-    present, appeared, disappeared = np.array(counts).T
-    exposure = float(present[:-1] @ elapsed)
+    present, (_, appeared, disappeared) = np.array(counts)[:-1, 0], np.array(counts)[1:].T
+    exposure = float(present @ elapsed)
     return Turnover(
         appearance_rate=float(appeared.sum() / elapsed.sum()),
         disappearance_rate=float(disappeared.sum() / elapsed.sum()),

@@ -32,8 +32,9 @@ def panels(result: Structure) -> list[Any]:
             .mark_line(strokeWidth=1.5, point={"size": 16})
             .encode(x, y, colour, tooltip=["kind:N", "count:Q"])
         )
+    hops = "Hops within which 90% of connected pairs lie" + ", ignoring direction" * result.directed
     found.append(
-        _panel(points, "Effective diameter", "Hops within which 90% of connected pairs lie.")
+        _panel(points, "Effective diameter", f"{hops}.")
         .mark_line(color=OBSERVED, strokeWidth=1.5, point={"color": OBSERVED, "size": 16})
         .encode(x, alt.Y("effective_diameter:Q", title=None).axis(tickCount=4))
     )

@@ -9,15 +9,13 @@ import polars as pl
 from graphtide.network import Clock, Moment
 from graphtide.results import Result
 from graphtide.results.text import counted, number, table
+from graphtide.temporal.dynamics import wording
 from graphtide.temporal.dynamics.durations import Burstiness, Lifetimes
 from graphtide.temporal.lengths import spacing
 from graphtide.temporal.moments import moment_column
 
 if TYPE_CHECKING:
     from graphtide.results.charts import Chart
-
-_CLEAR_R2 = 0.8
-_CLEAR_RANGE = 1.2
 
 
 @dataclass(frozen=True)
@@ -63,6 +61,16 @@ class Structure(Result):
     is_sampled: bool
     unit: str
     clock: Clock
+    directed: bool = False
+    lives_are_runs: bool = False
+    """Whether a life is a run of snapshots, as it is for events without ends."""
+    could_be_shuffled: bool = False
+    """Whether nodes come into view as in rows of random order. Then no trend is stated."""
+    covered: tuple[int, int] | None = None
+    """The slice of ``periods`` that the figures rest on, if the record cuts the others short."""
+
+    def measured(self) -> tuple[Period, ...]:
+        return self.periods[slice(*self.covered)] if self.covered else self.periods
 
     def figures(self) -> list[tuple[str, ...]]:
         """Rows of a title, a figure for nodes and one for links."""
@@ -75,37 +83,24 @@ class Structure(Result):
                 (f"Median lifetime, in {self.unit}", *map(_median, lives)),
                 ("Lives seen whole", *(number(each.ended) for each in lives)),
                 ("Lives still going", *(number(each.censored) for each in lives)),
-                ("Lives older than the record", *(number(each.from_start) for each in lives)),
+                ("Lives there from the start", *(number(each.from_start) for each in lives)),
             ]
         bursts = (self.node_burstiness, self.link_burstiness)
-        return [*rows, ("Burstiness (0 is random, 1 most)", *(number(b.mean, 2) for b in bursts))]
+        return [
+            *rows,
+            ("Burstiness (near 0 is random, 1 most)", *(number(b.stated(), 2) for b in bursts)),
+        ]
 
     def sentences(self) -> list[str]:
         """Densification and diameter, in words."""
-        found, sizes = [], [p.nodes for p in self.periods if p.links]
-        if max(sizes, default=0) < _CLEAR_RANGE * min(sizes, default=0):
-            found.append("The count of nodes varies too little to show how links scale with it.")
-        elif self.densification_r2 < _CLEAR_R2:
-            found.append("The count of links follows no clear power of the count of nodes.")
-        elif not math.isnan(self.densification):
-            found.append(
-                f"Links scale as nodes to the power {self.densification:.2f}, where 1 would keep "
-                "the mean degree steady."
-            )
-        known = [p.effective_diameter for p in self.periods if p.links]
-        if known:
-            found.append(
-                f"The effective diameter went from {known[0]:.1f} to {known[-1]:.1f} hops, and was "
-                f"at most {max(known):.1f}{' (from sampled nodes)' * self.is_sampled}."
-            )
-        return found
+        return list(filter(None, [wording.scaling(self), wording.diameter(self)]))
 
     def scope(self) -> str:
         return counted(len(self.periods), "cumulative snapshot" if self.cumulative else "snapshot")
 
     def summary(self) -> str:
         figures = table([(self.scope(), "Nodes", "Links"), *self.figures()])
-        lines = [figures, *self.sentences()]
+        lines = [figures, *self.sentences(), *wording.counting(self)]
         if apart := spacing(self.clock, [period.time for period in self.periods]):
             lines.append(f"Snapshots are {apart} apart. Rates depend on that, and --every sets it.")
         return "\n".join(lines)

@@ -1,0 +1,55 @@
+"""Whether the order of the rows says anything about who is there when.
+
+Rows drawn at random from one fixed network seem to densify, and their diameter to shrink, as more
+of it comes into view (Pedarsani, Figueiredo and Grossglauser, SIGMETRICS 2008).
+"""
+
+import numpy as np
+
+from graphtide.core.arrays import Bools, Ints
+from graphtide.network import Snapshots
+from graphtide.network.pairs import pair_keys
+
+_SHUFFLES = 10
+_STANDARD_DEVIATIONS = 3.0
+_LEAST_SHORTFALL = 0.02
+_ROWS = 100_000
+
+
+def could_be_shuffled(cut: Snapshots, rng: np.random.Generator) -> bool:
+    """Whether the snapshots hold about as many nodes as with the times of the rows shuffled.
+
+    They hold fewer if nodes really arrive, leave or rest. Events must be instants.
+    """
+    net = cut.network
+    real = net.source != net.target
+    ends = np.array([net.source[real], net.target[real]], np.int64)
+    snapshot = np.searchsorted(cut.starts, net.time[real], side="right") - 1
+    ends, snapshot = ends[:, snapshot >= 0], snapshot[snapshot >= 0]
+    # In a large history, a sample of the nodes is followed.
+    followed = rng.random(net.node_count) * len(snapshot) < _ROWS
+    if not _has_fewer_nodes(cut, ends, snapshot, followed, rng):
+        return True
+    # A shuffle also scatters a pair's quick repeats, which are no sign that nodes come and go.
+    rows = np.flatnonzero(followed[ends].any(axis=0))
+    keys = np.array([pair_keys(ends[0, rows], ends[1, rows], False), snapshot[rows]])
+    rows = rows[np.unique(keys, axis=1, return_index=True)[1]]
+    return not _has_fewer_nodes(cut, ends[:, rows], snapshot[rows], followed, rng)
+
+
+def _has_fewer_nodes(
+    cut: Snapshots, ends: Ints, snapshot: Ints, followed: Bools, rng: np.random.Generator
+) -> bool:
+    rows = np.flatnonzero(followed[ends].any(axis=0))
+    nodes = ends[:, rows]
+    is_followed = followed[nodes]
+
+    def presences(when: Ints) -> int:
+        node, place = np.divmod(np.unique((nodes * len(cut) + when)[is_followed]), len(cut))
+        if not cut.cumulative:
+            return len(node)
+        return int((len(cut) - place[np.diff(node, prepend=-1) > 0]).sum())
+
+    chance = [presences(rng.choice(snapshot, len(rows), replace=False)) for _ in range(_SHUFFLES)]
+    margin = max(_STANDARD_DEVIATIONS * np.std(chance, ddof=1), _LEAST_SHORTFALL * np.mean(chance))
+    return bool(presences(snapshot[rows]) < np.mean(chance) - margin)

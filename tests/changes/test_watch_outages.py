@@ -266,6 +266,11 @@ def test_stray_times_move_no_snapshot(tmp_path, when, early, late, count, place)
         assert list(watch(saved(tmp_path / "e.csv", text), "1h", steps=True)) == expected
 
 
+def test_a_zero_among_very_few_rows_leaves_them_unix_times(tmp_path):
+    path = saved(tmp_path / "e.csv", "x,y,0\n" + rows(range(4), hourly, size=2))
+    assert next(watch(path, "1h", steps=True))["time"] == MONDAY
+
+
 def test_a_sorted_file_may_begin_with_any_number_of_stray_rows(tmp_path):
     text = "x,y,1970-01-01\n" * 300 + rows(range(40), dated)
     found = list(watch(saved(tmp_path / "e.csv", text), "1h", steps=True))

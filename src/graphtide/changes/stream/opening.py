@@ -101,11 +101,11 @@ def _clock(net: Network) -> Clock:
     """A wild time among the first rows must not hide that the others are Unix times."""
     if net.clock.kind != "number" or net.clock.unix_per_second:
         return net.clock
-    return replace(net.clock, unix_per_second=unix_per_second(*_bulk(net)))
+    return replace(net.clock, unix_per_second=unix_per_second(*_bulk(net, 0.25)))
 
 
-def _bulk(net: Network) -> tuple[float, float]:
-    low, high = np.quantile(net.time.astype(np.float64), [0.05, 0.95], method="nearest")
+def _bulk(net: Network, tail: float) -> tuple[float, float]:
+    low, high = np.quantile(net.time.astype(np.float64), [tail, 1 - tail], method="nearest")
     return float(low), float(high)
 
 
@@ -235,7 +235,7 @@ def _slicer(net: Network, clock: Clock, every: Duration | None, lateness: Durati
     step, even = None if every is None else clock.duration(every), None
     if step is None:
         # A wild time must not stretch the span that the width is chosen from.
-        low, high = _bulk(net)
+        low, high = _bulk(net, 0.05)
         windows = widths.chosen(part(abs(net.time - (low + high) / 2) <= 1.5 * (high - low)), None)
         if windows.every is None and len(windows) < 2:
             raise UnsuitableError("the first rows all have one time", mend="Give --every.")

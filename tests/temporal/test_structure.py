@@ -100,6 +100,9 @@ def test_a_large_history_is_tested_on_a_sample_of_its_nodes(monkeypatch):
     grown = gt.growth.simulate("random", nodes=5000, links_per_node=2, rng=1)
     assert not gt.temporal.structure(grown, rng=1).could_be_shuffled
     assert gt.temporal.structure(noise(5000, 10_000), rng=1).could_be_shuffled
+    time = np.arange(50_000)
+    few = gt.Network.from_arrays(range(11), time * 0, 1 + time // 5000, time)
+    assert not gt.temporal.structure(few, rng=1).could_be_shuffled
 
 
 def test_a_last_snapshot_cut_short_kills_nothing_and_slows_no_rate():

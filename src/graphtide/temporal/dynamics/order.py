@@ -14,6 +14,7 @@ _SHUFFLES = 10
 _STANDARD_DEVIATIONS = 3.0
 _LEAST_SHORTFALL = 0.02
 _ROWS = 100_000
+_LEAST_NODES = 2000
 
 
 def could_be_shuffled(cut: Snapshots, rng: np.random.Generator) -> bool:
@@ -25,9 +26,11 @@ def could_be_shuffled(cut: Snapshots, rng: np.random.Generator) -> bool:
     real = net.source != net.target
     ends = np.array([net.source[real], net.target[real]], np.int64)
     snapshot = np.searchsorted(cut.starts, net.time[real], side="right") - 1
-    ends, snapshot = ends[:, snapshot >= 0], snapshot[snapshot >= 0]
-    # In a large history, a sample of the nodes is followed.
-    followed = rng.random(net.node_count) * len(snapshot) < _ROWS
+    # In a large history, a sample of the nodes is followed. Where they are few, so is one of rows.
+    share = min(1, max(_ROWS / len(snapshot), _LEAST_NODES / net.node_count))
+    followed = rng.random(net.node_count) < share
+    kept = (snapshot >= 0) & (rng.random(len(snapshot)) * share * len(snapshot) < _ROWS)
+    ends, snapshot = ends[:, kept], snapshot[kept]
     if not _has_fewer_nodes(cut, ends, snapshot, followed, rng):
         return True
     # A shuffle also scatters a pair's quick repeats, which are no sign that nodes come and go.

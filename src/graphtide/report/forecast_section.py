@@ -41,7 +41,10 @@ def what_comes_next(forecast: Forecast) -> Section:
         )
     blocks += [
         Text("The network as a whole", "heading"),
-        Charts(forecast_plots.course_panels(forecast), "Each statistic so far, and its forecast."),
+        Charts.drawn(
+            lambda: forecast_plots.course_panels(forecast),
+            "Each statistic so far, and its forecast.",
+        ),
         Folded("The same in numbers", [_table(forecast_wording.statistic_rows(forecast))]),
     ]
     return Section(*HEADING, blocks, [Finding("What comes next.", _finding(forecast, span))])

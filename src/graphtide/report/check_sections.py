@@ -56,6 +56,8 @@ def real_and_simulated(twins: Twins) -> Section:
             "real network would stay inside the band of these twins."
         ),
         *(Text(miss, "caution") for miss in misses),
-        Charts(plots.twin_panels(twins), "The real statistics over time, and the twins' bands."),
+        Charts.drawn(
+            lambda: plots.twin_panels(twins), "The real statistics over time, and the twins' bands."
+        ),
     ]
     return Section(*TWINS, blocks, [Finding("How far to trust it.", text, misses)])

@@ -28,7 +28,7 @@ def sudden_changes(net: Network | None, found: Changes) -> Section:
             f"{100 * level:g}%."
         ),
         *(Text(note, "small") for note in found.notes),
-        Charts.of(found.plot(), "The evidence of change, and the events, over time."),
+        Charts.drawn(found.plot, "The evidence of change, and the events, over time."),
     ]
     if not found.changes:
         verdict = "No sudden change of volume, hubs or groups stands out from the noise."

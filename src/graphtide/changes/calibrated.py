@@ -8,22 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from graphtide.changes import cycles
+from graphtide.changes import cycles, ends
+from graphtide.changes.evidence import Finding
 from graphtide.changes.explaining import LONGEST_ONE_OFF, explain
 from graphtide.changes.frames import Frame
 from graphtide.changes.records import Change
 from graphtide.changes.scanning import Scan
+from graphtide.changes.volume import differs
 from graphtide.core.arrays import Ints
 from graphtide.network import Snapshots
-from graphtide.network.snapshots import months_of
 from graphtide.results.text import counted
 
 FEWEST_SNAPSHOTS = 8
 _FEW_SNAPSHOTS = 20
 _TOP_SCORE = 100.0
 _RARELY_EMPTY = 0.1
-_BUSY = 20
-"""Pairs a snapshot, above which an empty one cannot be luck."""
 
 
 def find(
@@ -35,19 +34,16 @@ def find(
 ) -> dict[str, Any]:
     """The fields of ``Changes`` that depend on the method."""
     volumes = np.array([frame.volume for frame in frames])
-    busy, notes = np.flatnonzero(volumes), []
+    notes = []
     if period is None:
         hints = cycles.calendar_periods(windows.network.clock, windows.every)
         period = cycles.period_of(volumes, frames, hints)
     if period > 1:
         notes.append(f"Each snapshot was compared with those at its place in a cycle of {period}.")
-    if empty := len(frames) - len(busy):
+    if empty := int(np.sum(volumes == 0)):
         notes.append(f"{counted(empty, 'snapshot')} had no links.")
-    if partial := _partly_covered(windows):
-        notes.append(
-            "The history covers only part of its first or last snapshot, which is not tested."
-        )
-        busy = np.setdiff1d(busy, partial)
+    busy, left_out = ends.comparable(windows, frames, period)
+    notes += left_out
     scores: list[float | None] = [None] * len(frames)
     changes: list[Change] = []
     too_short = len(busy) - len(np.unique(busy % period)) + 1 < FEWEST_SNAPSHOTS
@@ -76,31 +72,11 @@ def find(
     }
 
 
-def _partly_covered(windows: Snapshots) -> list[int]:
-    """A last week of two days would look like a collapse."""
-    time, every = windows.network.time, windows.every
-    if every is None or windows.network.end is not None:
-        return []
-    start, stop = windows.starts[0], windows.stops[-1]
-    if windows.months:
-        clock, every = windows.network.clock, windows.months
-        time, (start, stop) = months_of(clock, time), months_of(clock, np.array([start, stop]))
-    gaps = np.diff(time)
-    tick = float(gaps[gaps > 0].min(initial=every))
-    missing = {0: time[0] - start, len(windows) - 1: stop - time[-1]}
-    # The wait for the next event is no sign of a cut.
-    return [
-        at
-        for at, length in missing.items()
-        if length
-        > max(tick * (1.001 if at else 0.999), 3 * every / max(windows[at].event_count, 1))
-    ]
-
-
 def _changes(
     scan: Scan, windows: Snapshots, frames: Sequence[Frame], busy: Ints, level: float
 ) -> list[Change]:
-    net, found, changes = windows.network, scan.run(level), list[Change]()
+    net, changes = windows.network, list[Change]()
+    found = _joined(scan.run(level), [frames[at].total for at in busy])
     over = 0
     for cut, finding in found.items():
         if cut <= over:
@@ -114,6 +90,8 @@ def _changes(
         told = explain(
             [frames[at] for at in rows], scan.phases[start:stop], cut - start, finding, net.directed
         )
+        if told.kinds == ("volume",) and not differs(told.volume_ratio):
+            continue
         over = cut + (told.duration or 0)
         changes.append(
             Change(
@@ -128,9 +106,21 @@ def _changes(
                 False if told.duration else None if scan.count - cut <= LONGEST_ONE_OFF else True,
                 told.duration,
                 told.volume_ratio,
+                told.compared,
             )
         )
     return changes
+
+
+def _joined(found: dict[int, Finding], totals: Sequence[float]) -> dict[int, Finding]:
+    """A step of volume that falls inside a snapshot shows at both its ends, and is one change."""
+    joined = dict(found)
+    for cut in sorted(found, reverse=True):
+        if cut - 1 not in found or {joined[cut].aspect, joined[cut - 1].aspect} != {"volume"}:
+            continue
+        if (totals[cut] > totals[cut - 1]) == (totals[cut - 1] > totals[cut - 2]):
+            joined[cut - 1] = min(joined.pop(cut), joined[cut - 1], key=lambda each: each.p_value)
+    return joined
 
 
 def _silences(windows: Snapshots, frames: Sequence[Frame], period: int) -> list[Change]:
@@ -153,7 +143,7 @@ def _silences(windows: Snapshots, frames: Sequence[Frame], period: int) -> list[
         if (
             not rare
             or first in (0, len(frames) - length)
-            or min(np.quantile(usual, 0.1), pairs[first - 1]) < _BUSY
+            or min(np.quantile(usual, 0.1), pairs[first - 1]) < ends.BUSY
         ):
             continue
         logs = np.log(usual)

@@ -23,13 +23,13 @@ def before_and_after(net: Network, found: Changes, change: Change) -> list[Any]:
     start = max([cut - _SNAPSHOTS, 0, *(other for other in others if other < cut)])
     stop = min([cut + (change.duration or _SNAPSHOTS), *(other for other in others if other > cut)])
     stop = min(stop, len(found.times))
-    sides = []
+    sides, counts = [], []
     for first, last in ((start, cut), (cut, stop)):
         window = net.window(
             found.times[first], found.times[last] if last < len(found.times) else None
         )
-        busy = sum(map(bool, found.events[first:last]))
-        sides.append(window.to_scipy(weighted=True) / max(busy, 1))
+        counts.append(sum(map(bool, found.events[first:last])))
+        sides.append(window.to_scipy(weighted=True) / max(counts[-1], 1))
     marked = np.array([net.index_of(label) for label in change.nodes[:_MARKED]], np.int64)
     nodes = _with_partners(sides[0] + sides[1], marked)
     blocks = [side[nodes][:, nodes].toarray() for side in sides]
@@ -37,7 +37,7 @@ def before_and_after(net: Network, found: Changes, change: Change) -> list[Any]:
     labels = net.labels.gather(nodes[order]).to_list()
     weights = np.concatenate([block[block > 0] for block in blocks])
     top = float(np.quantile(weights, 0.95)) if len(weights) else 1.0
-    titles = {"Before": cut - start, "After": stop - cut}
+    titles = dict(zip(("Before", "After"), counts, strict=True))
     return [
         _matrix(block[np.ix_(order, order)], labels, np.isin(nodes[order], marked), top).properties(
             title=heading(title, f"Mean of {count} snapshot{'s' * (count != 1)}"),

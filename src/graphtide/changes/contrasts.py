@@ -12,6 +12,7 @@ FEWEST_FREE = 5
 """The degrees of freedom that a test needs, to know the noise."""
 SMALLEST_P = 1e-300
 _MOST_FOR_SKEW = 48
+_RUN = 5
 
 
 class Test(NamedTuple):
@@ -58,18 +59,25 @@ def tamed(gram: Floats, lengths: Floats) -> Floats:
 
 
 def step_test(
-    gram: Floats, cut: int, phases: Ints, floor: float = 0.0, *, trend: bool = False
+    gram: Floats,
+    cut: int,
+    phases: Ints,
+    floor: float = 0.0,
+    *,
+    drift: Floats | None = None,
+    wanders: bool = False,
 ) -> Test:
-    """Whether the mean from ``cut`` on differs, beyond each phase's own mean and perhaps a trend.
+    """Whether the mean from ``cut`` on differs, beyond each phase's own mean and any ``drift``.
 
     The statistic is the squared difference of means less its noise, as Chen and Qin's is. It is
     referred to the F distribution that has its first three cumulants, which is exact for one normal
     coordinate and for many of equal variance. The noise is taken as at least ``floor``.
+    With ``wanders``, the step must also be more than the sides move by themselves.
     """
     count = len(gram)
     known = _dummies(phases)
-    if trend:
-        known = np.column_stack([known, np.linspace(-1, 1, count)])
+    if drift is not None:
+        known = np.column_stack([known, drift - drift.mean(axis=0)])
     rest = _residual_maker(known)
     contrast = rest[:, cut:].sum(axis=1)
     size = float(contrast @ contrast)
@@ -93,6 +101,8 @@ def step_test(
     # Where coordinates are few, a snapshot's noise cannot be told from its luck.
     own = coordinates / (coordinates + 30)
     expected = own * float(contrast**2 @ noise) + (1 - own) * mean_noise
+    if wanders:
+        between /= _wander(scatter / mean_noise, rest, cut, coordinates)
     evenness = 1 - own * float(np.sum(contrast**4))
     z = (between - expected) / (max(expected, mean_noise) * math.sqrt(2 * evenness / coordinates))
     part = scatter[-_MOST_FOR_SKEW:, -_MOST_FOR_SKEW:]
@@ -101,6 +111,24 @@ def step_test(
     ratio = max(1 + z * math.sqrt(2 / freedom), 0.0)
     p_value = float(special.fdtrc(freedom, freedom * free, ratio))
     return Test(max(p_value, SMALLEST_P), math.sqrt(max(between - expected, 0) / size / mean_noise))
+
+
+def _wander(scatter: Floats, rest: Floats, cut: int, coordinates: float) -> float:
+    """How many times their noise the means of neighbouring runs differ by, away from the cut.
+
+    It is 1 unless clearly more on each side. Links that last but are seen only now and then, or
+    nodes that rise and fade, keep a longer memory than whitening takes out.
+    """
+    run = np.repeat([1.0, -1.0], _RUN)
+    sides = []
+    for start, stop in ((0, cut), (cut, len(rest))):
+        places = [slice(at, at + len(run)) for at in range(start, stop - len(run) + 1)]
+        if places:
+            excess = sum(run @ scatter[at, at] @ run for at in places)
+            sides.append(excess / max(sum(run @ rest[at, at] @ run for at in places), 1.0))
+    least = min(sides, default=0.0)
+    # The sides of a step are longer than a run, and wander about twice as far.
+    return 1 + 2 * least if least > 1 / math.sqrt(coordinates) else 1.0
 
 
 def parting(gram: Floats, cut: int, phases: Ints, memory: float) -> float:

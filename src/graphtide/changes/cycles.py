@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphtide.changes.frames import Frame
+from graphtide.changes.thinning import SAME_VOLUME
 from graphtide.changes.views import describe, gram
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
@@ -44,6 +45,8 @@ def period_of(volumes: Floats, frames: Sequence[Frame], hints: Sequence[int] = (
         if len(steps)
         else steps
     )
+    # Rounding gives a perfectly steady pace a cycle of an event or two.
+    steps = steps * (np.abs(steps).max(initial=0) > SAME_VOLUME)
     by_volume = _best(
         [steps[lag:] * steps[: len(steps) - lag] for lag in range(longest + 1)], hints
     )

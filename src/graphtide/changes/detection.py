@@ -34,8 +34,9 @@ def detect(
 
     The history is cut into snapshots ``every`` so long or, if its times lie on a coarse grid, of
     the nearest whole number of grid steps. If nothing changes, the chance of any finding at all is
-    at most ``level``. Links that persist, nodes that come and go, slow drift and a cycle of
-    ``period`` snapshots (by default, any that is seen three times) are not changes.
+    at most ``level``. Links that persist, nodes that come and go, slow drift, steady growth and a
+    cycle of ``period`` snapshots (by default, any that is seen three times) are not changes. More
+    or less of the same is a change of volume alone.
 
     The embedding follows the idea of C.-H. Lin, "Network Change Detection Based on Random Walk in
     Latent Space", 2021. That paper's own ``method`` is "latent-walk", and Laplacian anomaly

@@ -1,16 +1,16 @@
 """What one window of snapshots says about a change at any place in it."""
 
-import math
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from graphtide.changes import contrasts
 from graphtide.changes.contrasts import NO_EVIDENCE, Test
 from graphtide.changes.frames import Frame
-from graphtide.changes.views import VIEWS, View, describe, gram
+from graphtide.changes.structure import JUMPING, Structure
+from graphtide.changes.thinning import thinnings
+from graphtide.changes.views import VIEWS, View
+from graphtide.changes.volume import Volume
 from graphtide.core.arrays import Floats, Ints
 
 Kind = Literal["volume", "hubs", "community"]
@@ -25,8 +25,8 @@ KIND_OF: dict[Aspect, Kind] = {
 _STEP_SHARE = 0.2
 """Each of four steps gets this share of the chance of a false alarm. Three jumps get the rest."""
 _JUMP_SHARE = (1 - 4 * _STEP_SHARE) / 3
-_DRIFT_LEVEL = 0.05
-_WORTH_CHECKING = 0.02
+_WORTH_THINNING = 0.005
+_FEWEST_THINNED = 6
 
 
 class Finding(NamedTuple):
@@ -46,40 +46,20 @@ class Finding(NamedTuple):
 
 
 class Evidence:
-    """The inner products of a window's snapshots. None of them is empty."""
+    """The tests of a window's snapshots. None of them is empty.
+
+    Where the snapshots differ in volume, a change of structure must show again once the busier
+    ones are thinned to match the others.
+    """
 
     def __init__(self, frames: Sequence[Frame], phases: Ints) -> None:
-        window = describe(frames)
-        self.phases = phases
-        self.grams: dict[Aspect, Floats] = {view: gram(window.views[view]) for view in VIEWS}
-        self.grams["volume"] = np.outer(window.volume, window.volume)
-        # Links that persist give every view the same memory, and the widest view shows it best.
-        self.memory = contrasts.memory_of(self.grams["flows"], phases)
-        self._volume = window.volume
-        self._whitened = {
-            aspect: contrasts.whitened(inner, self.memory) for aspect, inner in self.grams.items()
-        }
-        # A few wild snapshots, such as those of a break, would drown a change among the others.
-        lengths = np.sqrt(np.maximum(np.diag(self._whitened["flows"]), 0))
-        self._whitened |= {view: contrasts.tamed(self._whitened[view], lengths) for view in VIEWS}
-        totals = np.log([frame.volume for frame in frames])
-        # Where links are few, most snapshots show no scatter, and one coincidence would look huge.
-        # So the noise is at least that of a link or two, unless the links really stay the same.
-        churn = float(np.median([_churn(*pair) for pair in pairwise(frames)]))
-        counting = churn / float(np.median([len(frame.pairs) for frame in frames]))
-        self._floors: dict[Aspect, float] = {v: 2 * churn * window.grains[v] for v in VIEWS}
-        self._floors["volume"] = counting / 2
-        # The cube root of a sum of squares is near normal (Wilson and Hilferty).
-        self._jumps: dict[Aspect, tuple[Floats, float]] = {
-            "volume": (np.diff(totals, prepend=totals[0]), math.sqrt(counting))
-        }
-        jumping: dict[Aspect, Floats] = {"hubs": gram(window.shares), "flows": self.grams["flows"]}
-        for aspect, inner in jumping.items():
-            apart, least = np.append(0, contrasts.distances(inner, 1)), 2 * self._floors[aspect]
-            self._jumps[aspect] = (
-                np.cbrt(apart + least),
-                0.4 * least / np.cbrt(np.median(apart) + least + 1e-12) ** 2,
-            )
+        self._structure = Structure(frames, phases)
+        self._volume = Volume(frames, self._structure)
+        self._thinnings = thinnings(frames, phases)
+        self._thinned: dict[tuple[int, int], tuple[Ints, Structure | None]] = {}
+        self.phases, self.memory = phases, self._structure.memory
+        self.grams: dict[Aspect, Floats] = {view: self._structure.grams[view] for view in VIEWS}
+        self.grams["volume"] = self._volume.gram
 
     def at(self, cut: int, spans: Sequence[tuple[int, int]], known: Sequence[int] = ()) -> Finding:
         """The evidence that ``cut`` begins something new, comparing within each of ``spans``.
@@ -89,59 +69,64 @@ class Evidence:
         spans = sorted(set(spans))
         tests: dict[Aspect, Test] = {}
         for aspect in self.grams:
-            best = min((self._step(aspect, cut, *span) for span in spans), default=NO_EVIDENCE)
-            tests[aspect] = _shared(best, _STEP_SHARE / max(len(spans), 1))
-        steps = min(tests.values()).p_value
+            steps = (self._step(aspect, start, cut, stop) for start, stop in spans)
+            tests[aspect] = _shared(
+                min(steps, default=NO_EVIDENCE), _STEP_SHARE / max(len(spans), 1)
+            )
+        by_steps = min(tests.values()).p_value
         for aspect, test in self.jumps(cut, known).items():
             tests[aspect] = min(tests[aspect], _shared(test, _JUMP_SHARE))
         p_value = min(tests.values()).p_value
-        return Finding(p_value, tests, p_value < steps)
+        return Finding(p_value, tests, p_value < by_steps)
 
     def jumps(self, cut: int, known: Sequence[int] = ()) -> dict[Aspect, Test]:
         """Whether one snapshot is further from the one before than is usual."""
         # What lasts one snapshot jumps twice.
         usable = np.setdiff1d(np.arange(1, len(self.phases)), [cut - 1, cut + 1, *known])
-        return {
-            aspect: contrasts.outlier_test(
-                values, cut, usable, self.phases, floor, both_ways=aspect == "volume"
-            )
-            for aspect, (values, floor) in self._jumps.items()
-        }
+        tests: dict[Aspect, Test] = {view: self._jump(view, cut, usable) for view in JUMPING}
+        since = max([0, *(place for place in known if place < cut)])
+        return {"volume": self._volume.jump(cut, usable, since), **tests}
 
-    def _step(self, aspect: Aspect, cut: int, start: int, stop: int) -> Test:
-        if min(cut - start, stop - cut) < 2:
-            return NO_EVIDENCE
-        rows, phases = slice(start, stop), self.phases[start:stop]
-        inner = self._whitened[aspect][rows, rows]
-        test = contrasts.step_test(inner, cut - start, phases, self._floors[aspect])
-        if test.p_value > _WORTH_CHECKING:
-            return test
-        # Slow drift differs from end to end too. A change must be more than a straight line.
-        beyond = contrasts.step_test(inner, cut - start, phases, trend=True).p_value
-        p_value = max(test.p_value, beyond if aspect == "volume" else (beyond / _DRIFT_LEVEL) ** 4)
+    def _step(self, aspect: Aspect, start: int, cut: int, stop: int) -> Test:
         if aspect == "volume":
-            p_value = max(p_value, self._volume_with_its_own_memory(cut, start, stop))
-        return Test(min(p_value, 1.0), test.effect)
+            return self._volume.step(start, cut, stop)
+        test = self._structure.step(aspect, start, cut, stop)
+        for way, thinning in enumerate(self._thinnings):
+            if (
+                test.p_value > _WORTH_THINNING
+                or (level := thinning.level(start, cut, stop)) is None
+            ):
+                continue
+            kept, thin = self._at_level(way, level)
+            places = np.searchsorted(kept, [start, cut, stop]).tolist()
+            test = _weaker(test, thin.step(aspect, *places) if thin else NO_EVIDENCE)
+        return test
 
-    def _volume_with_its_own_memory(self, cut: int, start: int, stop: int) -> float:
-        """Busy spells come and go by themselves, apart from any links that persist."""
-        values, phases = self._volume[start:stop], self.phases[start:stop]
-        design = np.column_stack(
-            [phases[:, None] == np.unique(phases), np.arange(start, stop) >= cut]
-        )
-        rest = values - design @ np.linalg.lstsq(design.astype(np.float64), values)[0]
-        found = float(rest[1:] @ rest[:-1]) / max(float(rest @ rest), 1e-300)
-        # The estimate is biased low by about this much, and is raised by half its error too.
-        memory = found + (2 + 4 * max(found, 0)) / len(rest) + 0.5 / math.sqrt(len(rest))
-        level = values - values[: cut - start].mean()
-        inner = contrasts.whitened(np.outer(level, level), min(max(memory, self.memory), 0.95))
-        return contrasts.step_test(inner, cut - start, phases).p_value
+    def _jump(self, view: View, cut: int, usable: Ints) -> Test:
+        test = self._structure.jump(view, cut, usable)
+        for way, thinning in enumerate(self._thinnings):
+            if test.p_value > _WORTH_THINNING or (level := thinning.level_of_jump(cut)) is None:
+                continue
+            kept, thin = self._at_level(way, level)
+            if thin is None or not np.isin([cut - 1, cut], kept).all():
+                return NO_EVIDENCE
+            others = 1 + np.flatnonzero(np.isin(kept[1:], usable))
+            test = _weaker(test, thin.jump(view, int(np.searchsorted(kept, cut)), others))
+        return test
+
+    def _at_level(self, way: int, level: int) -> tuple[Ints, Structure | None]:
+        if (way, level) not in self._thinned:
+            kept, frames = self._thinnings[way].to(level)
+            enough = len(kept) >= _FEWEST_THINNED
+            self._thinned[way, level] = (
+                kept,
+                Structure(frames, self.phases[kept]) if enough else None,
+            )
+        return self._thinned[way, level]
 
 
-def _churn(before: Frame, after: Frame) -> float:
-    """The share of a snapshot's pairs that the one before lacks."""
-    at = np.minimum(np.searchsorted(before.pairs, after.pairs), len(before.pairs) - 1)
-    return float(np.mean(before.pairs[at] != after.pairs))
+def _weaker(test: Test, check: Test) -> Test:
+    return Test(max(test.p_value, check.p_value), test.effect)
 
 
 def _shared(test: Test, share: float) -> Test:

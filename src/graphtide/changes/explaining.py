@@ -1,10 +1,12 @@
 """What kind of change was found, whether it lasts, and which nodes it involves."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from graphtide.changes import volume
 from graphtide.changes.evidence import KIND_OF, Finding, Kind
 from graphtide.changes.frames import Frame
 from graphtide.changes.views import Window, describe, gram
@@ -22,10 +24,13 @@ class Explanation(NamedTuple):
     duration: int | None
     """The snapshots that a one-off lasts. None if nothing shows it to end."""
     volume_ratio: float
+    """Of the totals as they were given."""
     nodes: list[int]
-    """The network's own numbers, the most involved first."""
+    """The network's own numbers, the most involved first. None if only the volume changed."""
     involvement: list[float]
     """Each one's change, in units of its own noise."""
+    compared: tuple[int, int] | None = None
+    """The snapshots before and after that ``volume_ratio`` rests on."""
 
 
 def explain(
@@ -41,11 +46,26 @@ def explain(
     views = {kind: _less_cycle(view, phases, cut) for kind, view in views.items()}
     duration = _duration(gram(views[kinds[0]]), cut)
     stop = cut + (duration or len(frames))
-    is_masked = kinds[0] == "community" or not finding.is_jump
-    view = views["community" if kinds[0] == "community" else "hubs"]
-    scores = _involvement(view[:stop], window.present[:stop] | (not is_masked), cut)
-    ratio = np.exp(views["volume"][cut:stop].mean() - views["volume"][:cut].mean())
-    return Explanation(kinds, duration, float(ratio), *_leaders(window, scores, directed))
+    totals = np.array([frame.total for frame in frames[:stop]])
+    ratio, before, after = _ratio(totals, phases[:stop], cut, finding)
+    compared = (before, after)
+    if not volume.differs(ratio):
+        kinds = tuple(kind for kind in kinds if kind != "volume") or kinds
+    if kinds == ("volume",):
+        return Explanation(kinds, duration, ratio, [], [], compared)
+    moved = next(kind for kind in kinds if kind != "volume")
+    is_masked = moved == "community" or not (finding.is_jump or window.is_growing)
+    scores = _involvement(views[moved][:stop], window.present[:stop] | (not is_masked), cut)
+    return Explanation(kinds, duration, ratio, *_leaders(window, scores, directed), compared)
+
+
+def _ratio(totals: Floats, phases: Ints, cut: int, finding: Finding) -> volume.Ratio:
+    """Over all the snapshots, unless the change of volume that was found is lost among them."""
+    ratios = volume.ratios(totals, phases, cut)
+    if finding.aspect != "volume":
+        return ratios[0]
+    jump = math.log(ratios[-1].value) if finding.is_jump else 0.0
+    return next((each for each in ratios if volume.bears_out(each.value, jump)), ratios[0])
 
 
 def _kinds(finding: Finding) -> tuple[Kind, ...]:
@@ -63,9 +83,11 @@ def _less_cycle(view: Floats, phases: Ints, cut: int) -> Floats:
     """Each snapshot less the mean of its phase on the longer side of the change."""
     if phases.min() == phases.max():
         return view
-    side, rest = (np.arange(len(view)) < cut) == (2 * cut >= len(view)), view.copy()
+    side = (np.arange(len(view)) < cut) == (2 * cut >= len(view))
+    # A phase that the side lacks is measured from the side's own mean.
+    rest = view - view[side].mean(axis=0)
     for phase in np.unique(phases[side]):
-        rest[phases == phase] -= view[side & (phases == phase)].mean(axis=0)
+        rest[phases == phase] -= rest[side & (phases == phase)].mean(axis=0)
     return rest
 
 

@@ -1,5 +1,7 @@
 """One snapshot, as the detectors see it."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,19 @@ class Frame(NamedTuple):
     weights: Floats
     present: Ints | None = None
     """Who was there. None stands for the nodes that have a link."""
+    counts: Ints | None = None
+    """Each pair's events. None stands for one each."""
+    parts: Floats | None = None
+    """Those events' own weights, pair by pair. None stands for equal parts."""
+
+    @property
+    def events(self) -> int:
+        return len(self.pairs) if self.counts is None else int(self.counts.sum())
+
+    @property
+    def total(self) -> float:
+        """The sum of the weights as they were given."""
+        return float(self.weights.sum())
 
     @property
     def ends(self) -> tuple[Ints, Ints]:
@@ -45,6 +60,20 @@ class Frame(NamedTuple):
         return np.asarray(np.minimum(roots, knee) + knee * np.log(np.maximum(roots / knee, 1)))
 
     @property
+    def dispersion(self) -> float:
+        """How many times the sampling noise is raised by events of unequal weight."""
+        tempered = self.tempered
+        if self.counts is None:
+            return float(np.mean(np.square(tempered / tempered.mean())))
+        unequal = 1 / self.counts
+        if self.parts is not None:
+            shares = self.parts / np.repeat(self.weights, self.counts)
+            unequal = np.add.reduceat(shares**2, np.cumsum(self.counts) - self.counts)
+        even = Frame(self.pairs, self.counts.astype(np.float64)).tempered
+        noise = np.square(tempered / tempered.mean()) @ unequal
+        return float(noise / (np.square(even / even.mean()) @ (1 / self.counts)))
+
+    @property
     def volume(self) -> float:
         return float(self.tempered.sum())
 
@@ -57,6 +86,7 @@ def frame_of(
     source: Ints, target: Ints, weight: Floats | None, directed: bool, present: Ints | None = None
 ) -> Frame:
     """Repeats add up. Self-loops and links of no weight are left out."""
+    is_weighted = weight is not None
     weight = np.ones(len(source)) if weight is None else weight
     if len(weight) and weight.min() < 0:
         raise UnsuitableError(
@@ -70,8 +100,13 @@ def frame_of(
         one, other = 2 * one, 2 * other + 1
         present = None if present is None else np.add.outer(2 * present, (0, 1)).ravel()
     keys = np.minimum(one, other) << NODE_BITS | np.maximum(one, other)
-    pairs, place = np.unique(keys, return_inverse=True)
-    return Frame(pairs, np.bincount(place, weight[kept], len(pairs)).astype(np.float64), present)
+    pairs, place, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    weight = weight[kept]
+    sums = np.bincount(place, weight, len(pairs)).astype(np.float64)
+    if len(pairs) == len(keys):
+        return Frame(pairs, sums, present)
+    parts = weight[np.lexsort((weight, place))] if is_weighted else None
+    return Frame(pairs, sums, present, counts, parts)
 
 
 def frames_of(windows: Snapshots) -> list[Frame]:
@@ -87,3 +122,12 @@ def frames_of(windows: Snapshots) -> list[Frame]:
         )
         for each in windows
     ]
+
+
+def churn(frames: Sequence[Frame]) -> float:
+    """The usual share of a snapshot's pairs that the one before lacks. None is empty."""
+    shares = []
+    for before, after in pairwise(frames):
+        at = np.minimum(np.searchsorted(before.pairs, after.pairs), len(before.pairs) - 1)
+        shares.append(np.mean(before.pairs[at] != after.pairs))
+    return float(np.median(shares))

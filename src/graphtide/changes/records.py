@@ -28,7 +28,7 @@ class Change:
     effect: float
     """The size of the change, in a snapshot's usual noise."""
     nodes: tuple[str, ...]
-    """The most involved first."""
+    """The most involved first. Empty where only the volume changed."""
     involvement: tuple[float, ...] = ()
     kind: Kind | None = None
     kinds: tuple[Kind, ...] = ()
@@ -38,6 +38,9 @@ class Change:
     duration: int | None = None
     """The snapshots that a one-off lasts."""
     volume_ratio: float | None = None
+    """A snapshot's mean total after, over that before: of weights, or else of events."""
+    compared: tuple[int, int] | None = None
+    """How many snapshots with links, before and after, that ratio rests on."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +77,7 @@ class Changes(Result):
             f"{names[self.times[-1]]}{f', {apart} apart' if apart else ''}."
         ]
         if self.changes:
-            header = ("time", "kind", "most involved", "effect", "p")
+            header = ("time", "kind", "most involved", "volume ratio", "effect", "p")
             rows = [(names[change.time], *cells(change)[1:]) for change in self.changes]
             lines.append(table([header, *rows], left=3))
         return "\n".join([*lines, *self.notes])
@@ -97,4 +100,5 @@ def cells(change: Change) -> tuple[str, ...]:
     kind = f"{change.kind or ''}{', one-off' * (change.lasting is False)}"
     p_value = "" if change.p_value is None else f"{change.p_value:.1g}".replace("1e-300", "<1e-300")
     nodes = ", ".join(change.nodes[:_NODES_SHOWN])
-    return str(change.time), kind, nodes, number(change.effect, 2), p_value
+    ratio = "" if change.volume_ratio is None else number(change.volume_ratio)
+    return str(change.time), kind, nodes, ratio, number(change.effect, 2), p_value

@@ -2,8 +2,8 @@
 
 The window is pooled and embedded once. A snapshot's residual is its links less the pooled ones
 among the nodes that were present, scaled to its volume. Three views sum the residual up: by node,
-from each node to each latent direction, and between latent directions. Nothing here looks at the
-order of the snapshots.
+from each node to each latent direction, and between latent directions. The order of the snapshots
+matters only where the network grows by its newcomers' links.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from graphtide.changes import growing
 from graphtide.changes.frames import Frame, split
 from graphtide.core.arrays import Bools, Floats, Ints
 
@@ -28,10 +29,11 @@ class Window(NamedTuple):
     nodes: Ints
     """The frames' own numbers for the node axis below."""
     present: Bools  # [snapshot, node]
-    volume: Floats  # [snapshot]: the log of its weight over what its nodes usually have
+    volume: Floats  # [snapshot]: the log of its pairs over what its nodes usually have
     views: dict[View, Floats]  # [snapshot, ...]
     shares: Floats  # [snapshot, node]: strengths, with absent nodes not excused
     grains: dict[View, float]  # the squared length that one link adds to each view
+    is_growing: bool
 
 
 def describe(frames: Sequence[Frame]) -> Window:
@@ -39,9 +41,8 @@ def describe(frames: Sequence[Frame]) -> Window:
     union, place = np.unique(np.concatenate([f.pairs for f in frames]), return_inverse=True)
     nodes, ends = _compact(union)
     places = np.split(place, np.cumsum([len(frame.pairs) for frame in frames])[:-1])
-    weights = [frame.tempered for frame in frames]
-    unit = np.mean([weight.mean() for weight in weights])
-    weights = [weight / unit for weight in weights]
+    # Each in its own unit, so that scaling a snapshot's weights moves no view.
+    weights = [weight / weight.mean() for weight in (frame.tempered for frame in frames)]
     graphs = [
         sparse.coo_array((weight, (ends[0][at], ends[1][at])), shape=(len(nodes),) * 2)
         for weight, at in zip(weights, places, strict=True)
@@ -83,10 +84,11 @@ def describe(frames: Sequence[Frame]) -> Window:
         "flows": flows,
         "blocks": latent.T.astype(np.float32) @ flows,
     }
+    if is_growing := growing.is_growing(strengths, present, len(union) / len(place)):
+        views["hubs"] = growing.among_established(strengths, present)
     shares = (strengths / volumes[:, None] * volumes.mean() - strengths.mean(axis=0)) * damping
-    return Window(
-        nodes, present, np.log(scales), views, shares, _grains(damping, directions, usual)
-    )
+    grains = _grains(damping, directions, usual)
+    return Window(nodes, present, np.log(scales), views, shares, grains, is_growing)
 
 
 def _grains(damping: Floats, directions: Floats, usual: Floats) -> dict[View, float]:

@@ -10,6 +10,7 @@ from graphtide.network.clock import Duration
 from graphtide.network.snapshots import months_of
 
 _COUNTS = (120, 80, 50, 30, 20)
+_FEWEST = 12
 _ENOUGH_DEGREE = 2.0
 _LOOKED_AT = 15
 _FINE = 100
@@ -20,8 +21,13 @@ _UNITS = (("w", 604_800), ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 def chosen(net: Network, start: Moment | date | None) -> Snapshots:
     """The most snapshots, up to about 120, in which a typical node with links has two or more."""
+    finer = None
     for count in _COUNTS:
         windows = snapshots(net, start=start, about=count)
+        # Round lengths lie far apart, as a day and a week do.
+        if finer is not None and len(windows) < _FEWEST:
+            return finer
+        finer = windows
         busy = [at for at, snapshot in enumerate(windows) if snapshot.event_count]
         sample = [windows[at] for at in busy[:: 1 + len(busy) // _LOOKED_AT]]
         if np.median([_mean_degree(snapshot) for snapshot in sample]) >= _ENOUGH_DEGREE:

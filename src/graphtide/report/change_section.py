@@ -13,51 +13,84 @@ HEADING = ("changes", "Sudden changes")
 _PICTURED = 12
 _OPEN = 2
 _NAMED = 3
+_WHAT = {
+    "hubs": "the hubs changed",
+    "community": "the groups that link together changed",
+    None: "the network changed",
+}
 
 
 def sudden_changes(net: Network | None, found: Changes) -> Section:
     if found.too_short:
         reason = "This could not be done, because the history is too short to decide."
         return Section(*HEADING, [Text(reason, "caution")])
-    level = float(found.provenance.settings.get("level") or 0.05)
     blocks: list[Block] = [
-        Text(
-            f"The history was cut into {len(found.times):,} snapshots, and each was tested for "
-            "a step in how much happens, in who the hubs are, or in which groups link together. "
-            "Slow drift does not count. If nothing changed, the chance of any finding is "
-            f"{100 * level:g}%."
-        ),
+        Text(_method(found)),
         *(Text(note, "small") for note in found.notes),
-        Charts.drawn(found.plot, "The evidence of change, and the events, over time."),
+        Charts.of(found.plot(), "The evidence of change, and the events, over time."),
     ]
     if not found.changes:
-        verdict = "No sudden change of volume, hubs or groups stands out from the noise."
+        verdict = _no_change(found)
         return Section(*HEADING, [Text(verdict), *blocks], [Finding("Sudden changes.", verdict)])
     shown = dict(zip(found.times, readable(found.times, found.clock), strict=True))
     rows = [(shown[change.time], *cells(change)[1:]) for change in found.changes]
-    blocks.append(Table(("Time", "Kind", "Most involved", "Effect", "p"), rows, left=3))
+    header = ("Time", "Kind", "Most involved", "Volume ratio", "Effect", "p")
+    blocks.append(Table(header, rows, left=3))
     if net is not None:
         blocks += _pictures(net, found, shown)
-    clearest = found.strongest(1)[0]
-    who = f" It most involves {listed(clearest.nodes[:_NAMED])}." if clearest.nodes else ""
+    clearest, count = found.strongest(1)[0], len(found.changes)
+    how = "stood out from the noise" if _is_tested(found) else "scored highest"
     text = (
-        f"{counted(len(found.changes), 'change')} stood out from the noise. The clearest is at "
-        f"{shown[clearest.time]}, when {_what(clearest)}.{who * (clearest.kind != 'volume')}"
+        f"{counted(count, 'change')} {how}. {'The clearest' if count > 1 else 'It'} is in the "
+        f"snapshot from {shown[clearest.time]}, when {_what(clearest)}."
     )
+    if clearest.kind == "volume":
+        text += _basis(clearest, found.period)
+    elif clearest.nodes:
+        text += f" It most involves {listed(clearest.nodes[:_NAMED])}."
     return Section(*HEADING, blocks, [Finding("Sudden changes.", text)])
 
 
+def _is_tested(found: Changes) -> bool:
+    """The baselines only score, and know no kinds and no level."""
+    return found.method == "calibrated"
+
+
+def _method(found: Changes) -> str:
+    cut = f"The history was cut into {len(found.times):,} snapshots"
+    if not _is_tested(found):
+        return f"{cut}, which were scored by the {found.method} method. It gives no p-values."
+    level = float(found.provenance.settings.get("level") or 0.05)
+    return (
+        f"{cut}, and searched for a step in the volume, in who the hubs are, or in which groups "
+        "link together. The volume is the total weight of a snapshot's events between two nodes, "
+        "or their count if they have no weights. Slow drift and steady growth do not count. If "
+        f"nothing changed, the chance of any finding is meant to be at most {100 * level:g}%."
+    )
+
+
+def _no_change(found: Changes) -> str:
+    if not _is_tested(found):
+        return "No snapshot scores high enough to be a change."
+    # The first snapshot that is compared has no score of its own.
+    compared = 1 + sum(score is not None for score in found.scores)
+    among = f", in the {compared:,} of {len(found.times):,} snapshots that could be compared"
+    among *= compared < len(found.times)
+    return f"No sudden change of volume, hubs or groups stands out from the noise{among}."
+
+
 def _pictures(net: Network, found: Changes, shown: dict[Moment, str]) -> list[Block]:
-    blocks: list[Block] = [
-        Text(
-            "Below, each row and each column is a node, and a darker cell is more links. "
-            "The nodes most involved are named.",
-            "small",
-        )
-    ]
-    for rank, change in enumerate(found.strongest(_PICTURED)):
-        if change.volume_ratio == 0:
-            continue
+    pictured = [change for change in found.strongest() if change.kinds != ("volume",)][:_PICTURED]
+    if not pictured:
+        return []
+    amount = "more events" if net.weight is None else "more weight"
+    between = "from the row's node to the column's" if net.directed else "between the two"
+    key = (
+        f"Below, each row and each column is a node, and a darker cell is {amount} {between}. "
+        "The nodes most involved are named. The others are their main partners, or busy nodes."
+    )
+    blocks: list[Block] = [Text(key, "small")]
+    for rank, change in enumerate(pictured):
         title = f"{shown[change.time]}: {_what(change)}"
         pictures = Charts(before_and_after(net, found, change), "The links before and after.")
         blocks += (
@@ -67,7 +100,21 @@ def _pictures(net: Network, found: Changes, shown: dict[Moment, str]) -> list[Bl
 
 
 def _what(change: Change) -> str:
-    what = "the hubs changed" if change.kind == "hubs" else "the groups that link together changed"
-    if change.kind == "volume":
-        what = f"the volume became {number(change.volume_ratio, 2)} times what it was"
+    if change.kind != "volume":
+        what = _WHAT[change.kind]
+    elif change.volume_ratio == 0:
+        what = "the events between nodes stopped"
+    elif change.compared is None:
+        # Results that were saved without it hold a ratio of square roots.
+        what = "the volume changed"
+    else:
+        what = f"the volume became {number(change.volume_ratio)} times what it was"
     return what + (f", for {counted(change.duration, 'snapshot')}" if change.duration else "")
+
+
+def _basis(change: Change, period: int) -> str:
+    if change.compared is None:
+        return ""
+    before, after = (counted(count, "snapshot") for count in change.compared)
+    cycle = ", matched by their place in the cycle where they can be" * (period > 1)
+    return f" That sets the mean of {after} from then on against that of {before} before{cycle}."

@@ -55,7 +55,7 @@ def test_the_marginal_likelihood_is_that_of_a_direct_search_over_rates():
     covers = (spells.begin[:, None] <= busy) & (busy < spells.end[:, None])
 
     def direct(point):
-        log_curve, chosen = basis @ point[:-3], frailty.chosen
+        log_curve, chosen = basis @ point[:-5], frailty.chosen
         shape, log_means = frailty.prior.shapes(point), np.log(frailty.prior.means(point))
 
         def loss(log_rates):
@@ -67,12 +67,12 @@ def test_the_marginal_likelihood_is_that_of_a_direct_search_over_rates():
             nodes += chosen * log_means
             return -nodes.sum() - frailty.choices[busy] @ log_rates - frailty.by_degree @ log_curve
 
-        return -minimize(loss, np.full(len(busy), -2.0)).fun - np.square(point[-3:-1]).sum() / 2
+        return -minimize(loss, np.full(len(busy), -2.0)).fun - np.square(point[-5:-1]).sum() / 2
 
-    point = np.array([0.5, 0.4, 0.3, 0.6, 0.7])
+    point = np.array([0.5, 0.4, 0.3, 0.2, 0.8, 0.6, 0.7])
     value, gradient = frailty.score(basis, point)
     assert value == pytest.approx(direct(point), abs=1e-6)
-    differences = [(direct(point + d) - direct(point - d)) / 2e-3 for d in 1e-3 * np.eye(5)]
+    differences = [(direct(point + d) - direct(point - d)) / 2e-3 for d in 1e-3 * np.eye(7)]
     assert gradient == pytest.approx(differences, abs=1e-3)
 
 

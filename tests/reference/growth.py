@@ -30,6 +30,7 @@ _EITHER_WAY = (
     "product(degree^0.5, triangles^1.5, attr(size)^-0.7, recent(4)^1)",
     "product(pfp(0.1)^1, same(colour)^1.5, age(6)^-1, linear(heat)^0.3)",
     "0.5*product(same(colour)^-2, category(colour, red)^1) + 0.5*product(rank(1)^1, degree^1)",
+    "0.4*product(blank(colour)^-1) + 0.6*product(same(colour)^0.7, blank(colour)^1.6, recent(5)^1)",
     "0.1*random + 0.2*degree + 0.3*closure + 0.2*triangles + 0.2*recent(2)",
 )
 LAWS = [(model, directed) for model in _EITHER_WAY for directed in (False, True)] + [
@@ -133,12 +134,13 @@ COLOURS = ("red", "green", "blue", None)
 def product_function(text):
     def base(name, argument, graph, node, drawn, newcomer):
         own = attributes_of(node)
-        if name == "same":
+        if name in ("same", "blank"):
             role_is_new = newcomer is not INTERNAL
             other = (
                 attributes_of(newcomer if role_is_new else drawn[0]) if role_is_new or drawn else {}
             )
-            return math.exp(own[argument] is not None and own[argument] == other.get(argument))
+            wanted = other.get(argument) if name == "same" else None
+            return math.exp(other.get(argument) is not None and own[argument] == wanted)
         if name == "category":
             column, level = argument.split(", ")
             return math.exp(own[column] == level)

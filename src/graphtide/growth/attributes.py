@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,21 @@ MAX_CATEGORIES = 40
 
 
 class Attributes:
-    """A row for each node, in the order of arrival."""
+    """A row for each node, in the order of arrival.
 
-    def __init__(self, frame: pl.DataFrame | None = None) -> None:
-        self.frame = frame
+    Placebos take the nodes in the order of their ``signatures``, which no name or row order moves.
+    """
+
+    def __init__(self, frame: pl.DataFrame | None = None, signatures: Ints | None = None) -> None:
+        self.frame, self._signatures = frame, signatures
         self._known: dict[tuple[str, str | None, str | None], Any] = {}
 
     def log_weights(self, factor: Factor) -> Floats:
         """Numbers are centred, which changes no chance. A node with none counts as average."""
+        if factor.placebo:
+            signs = np.empty(len(self._order))
+            signs[self._order] = _stream(factor).choice([-1.0, 1.0], len(signs))
+            return signs
         return self._once(factor, self._log_weights)
 
     def groups(self, factor: Factor) -> Ints:
@@ -33,7 +41,15 @@ class Attributes:
             names = self._categories(factor).replace("", None)
             return (names.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy(writable=True)
 
-        return self._once(factor, numbered)
+        groups = self._once(factor, numbered)
+        if factor.placebo:
+            groups, known = groups.copy(), self._order[groups[self._order] >= 0]
+            groups[known] = _stream(factor).permutation(np.sort(groups[known]))
+        return groups
+
+    def blank_share(self, column: str) -> float:
+        """The share of the nodes that have no value."""
+        return float(np.mean(self.groups(Factor("same", column=column)) < 0))
 
     def expanded(self, factor: Factor) -> list[Factor]:
         """What an attribute with an open exponent stands for, given its values."""
@@ -52,9 +68,17 @@ class Attributes:
                 f"the attribute {factor.column!r} has {len(counts):,} categories",
                 mend=f"{factor.name} needs 2 to {MAX_CATEGORIES}. For more, try same.",
             )
-        # The commonest category is the one that the others are measured against.
-        others = counts.sort("count", "level", descending=[True, False])["level"][1:]
+        # The commonest real category is the one that the others are measured against.
+        ranked = counts.sort(pl.col("level") == "", -pl.col("count").cast(pl.Int64), "level")
+        others = ranked["level"][1:]
         return [Factor("category", (), None, factor.column, level) for level in others.sort()]
+
+    @cached_property
+    def _order(self) -> Ints:
+        assert self.frame is not None
+        assert self._signatures is not None
+        keys = [pl.lit(pl.Series(self._signatures)), *map(pl.nth, range(self.frame.width))]
+        return self.frame.select(pl.arg_sort_by(keys)).to_series().to_numpy()
 
     def _once(self, factor: Factor, make: Callable[[Factor], Any]) -> Any:
         key = (factor.name, factor.column, factor.level)
@@ -93,7 +117,7 @@ class Attributes:
 
     def _categories(self, factor: Factor) -> pl.Series:
         values = self._column(factor)
-        text = values.cast(pl.String)
+        text = (values.fill_nan(None) if values.dtype.is_float() else values).cast(pl.String)
         return (text.str.strip_suffix(".0") if values.dtype.is_float() else text).fill_null("")
 
     def _column(self, factor: Factor) -> pl.Series:
@@ -110,3 +134,7 @@ class Attributes:
                 mend=f"Did you mean {near[0]}?" if near else f"They have {listed(names[:12])}.",
             )
         return self.frame[found[0]]
+
+
+def _stream(factor: Factor) -> np.random.Generator:
+    return np.random.default_rng(factor.placebo)

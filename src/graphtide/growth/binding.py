@@ -26,6 +26,14 @@ def _bound(term: Term, history: History, roles: tuple[Role, ...]) -> Term:
     if not term.is_product:
         return term
     factors = [each for factor in term.factors for each in _expanded(factor, history, roles)]
+    open_groups = [f.column for f in factors if f.name == "same" and f.exponent is None]
+    if not term.reads("no_group"):
+        # Without it, nodes that have a value and choose others that do would show homophily.
+        factors += [
+            Factor("blank", (), None, column)
+            for column in open_groups
+            if history.attributes.blank_share(str(column))
+        ]
     return replace(term, factors=tuple(factors))
 
 

@@ -1,5 +1,6 @@
 """When a growth model changed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from graphtide.growth.drift import Drift
 from graphtide.growth.history import History
 from graphtide.numerics.mean_shifts import Blocks
 from graphtide.numerics.segments import partition
+from graphtide.numerics.trends import Trends
 
 SHORTEST = 0.025
 """The least share of the choices in a regime."""
@@ -18,6 +20,7 @@ _FINE_BLOCKS = 20_000
 _PLACE_DROP = 3.68
 """The drop in log-likelihood that bounds a 95% set for the place of a change (Siegmund, 1988)."""
 _BEYOND_DOUBT = 10
+_RAMP_ALLOWANCE = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,19 @@ class Cut:
     earliest: int
     latest: int
     p_value: float
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a model moves through a history."""
+
+    cuts: list[Cut]
+    bends: list[int]
+    """The batches that part stretches which differ, but which a smooth curve joins as well."""
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.cuts or self.bends)
 
 
 def blocks_of(history: History, drift: Drift) -> tuple[Ints, Blocks] | None:
@@ -42,15 +58,19 @@ def blocks_of(history: History, drift: Drift) -> tuple[Ints, Blocks] | None:
     return (cuts, Blocks(sums, variances, shares, shortest)) if sums.size else None
 
 
-def find_cuts(history: History, drift: Drift, level: float, most: int) -> list[Cut]:
+def find_cuts(
+    history: History, drift: Drift, level: float, most: int, *, is_stationary: bool = False
+) -> Course:
     """Up to ``most`` changes. A steady history gets one with a chance of about ``level``.
 
     The scores at the whole history's estimate propose changes, in one exact search. Fitting each
-    side then confirms each change, and places it to the batch.
+    side then confirms each change, and places it to the batch. The two sides of a smooth trend
+    differ too, so a change must also fit better than any such trend: by less, if the network
+    ``is_stationary`` and so gives no reason for one.
     """
     found = blocks_of(history, drift)
     if found is None:
-        return []
+        return Course([], [])
     cuts, blocks = found
     threshold = blocks.threshold(level)
     edges = [0, *partition(blocks.cost, len(cuts) - 1, threshold, most), len(cuts) - 1]
@@ -62,12 +82,19 @@ def find_cuts(history: History, drift: Drift, level: float, most: int) -> list[C
         start, cut, stop = map(int, cuts[edges[index - 1 : index + 2]])
         return drift.ratio(range(start, cut), range(cut, stop)) / dispersion
 
-    strengths: list[float] = []
-    while len(edges) > 2:
-        strengths = [strength(index) for index in range(1, len(edges) - 1)]
-        if min(strengths) >= threshold:
-            break
-        del edges[1 + int(np.argmin(strengths))]
+    def suddenness(index: int) -> float:
+        if min(np.diff(edges[index - 1 : index + 2])) < 2:
+            return 0.0
+        trends = Trends(blocks, *edges[index - 1 : index + 2])
+        lead, needs_curve = trends.lead_over_curves()
+        if is_stationary:
+            return lead if needs_curve else 2 * lead
+        # A ramp has as many numbers as a step, so a smaller lead over it will do.
+        return min(lead, _RAMP_ALLOWANCE * trends.lead_over_ramps())
+
+    strengths = _weed(edges, strength, threshold)
+    sudden = _weed(edges, suddenness, threshold)
+    bends = [int(cuts[edge]) for edge in strengths if edge not in sudden]
 
     placed: list[Cut] = []
     for index in range(1, len(edges) - 1):
@@ -86,6 +113,15 @@ def find_cuts(history: History, drift: Drift, level: float, most: int) -> list[C
         likely = np.append(np.flatnonzero(support >= -_PLACE_DROP), place)
         # The change lies somewhere in the blocks on either side of a likely boundary.
         earliest, latest = int(fine[likely.min()]) + 1, int(fine[likely.max() + 2]) - 1
-        p_value = blocks.tail(strengths[index - 1])
+        p_value = blocks.tail(strengths[edges[index]])
         placed.append(Cut(int(fine[place + 1]), earliest, latest, p_value))
-    return placed
+    return Course(placed, bends)
+
+
+def _weed(edges: list[int], score: Callable[[int], float], least: float) -> dict[int, float]:
+    """Delete the weakest inner edge until each scores at ``least``. Returns their scores."""
+    while True:
+        scores = {edges[index]: score(index) for index in range(1, len(edges) - 1)}
+        if min(scores.values(), default=least) >= least:
+            return scores
+        edges.remove(min(scores, key=scores.__getitem__))

@@ -127,8 +127,10 @@ class OuterDrift:
 
     def series(self, cuts: Ints) -> tuple[Floats, Floats]:
         counts, links = self._counts(cuts)
-        expected = np.outer(links, self._rates(self.history.scored))
-        return counts - expected, expected
+        # Anscombe's root has one variance at any rate, and rates can fall a hundredfold.
+        sizes = np.broadcast_to(links[:, None].astype(np.float64), counts.shape)
+        sums = 2 * np.sqrt((counts + 3 / 8) * sizes)
+        return sums - sizes * sums.sum(axis=0) / links.sum(), sizes
 
     def preference(self, left: range, right: range, cuts: Ints) -> Floats:
         counts, links = self._counts(cuts)

@@ -11,7 +11,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from graphtide.core.errors import InputError
 from graphtide.growth.model import ROLES, Factor, Law, Role, Term
-from graphtide.growth.terms import ATTRIBUTES, RULES
+from graphtide.growth.terms import ATTRIBUTES, GROUPS, RULES
 
 MAX_LENGTH = 20_000
 MAX_TERMS = 24
@@ -137,6 +137,10 @@ def _term(tree: Any) -> Term:
             )
     if sum(factor.name == "same" for factor in factors) > 1:
         raise InputError("a product has same twice", mend="Put each in a term of its own.")
+    if len({str(f.column).casefold() for f in factors if f.rule.reads in GROUPS}) > 1:
+        raise InputError(
+            "a product has same or blank of two attributes", mend="Put each in a term of its own."
+        )
     if len(factors) > MAX_FACTORS:
         raise InputError(f"a product has over {MAX_FACTORS} factors", mend="Use fewer.")
     return Term(factors, is_product=True)
@@ -158,7 +162,8 @@ def _factor(tree: Any) -> Factor:
     if RULES[name].reads in ATTRIBUTES:
         if not 1 <= len(arguments) <= 1 + (name == "category"):
             raise InputError(f"{name} needs one attribute", mend=f"Write it like {name}(size).")
-        return Factor(name, (), exponent, *map(_word, arguments))
+        column, *level = map(_word, arguments)
+        return Factor(name, (), exponent, column, level[0] if level else None)
     shapes = RULES[name].shapes
     if arguments and (
         len(arguments) != len(shapes) or any(isinstance(a, Token) for a in arguments)

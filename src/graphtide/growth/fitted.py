@@ -1,15 +1,24 @@
 """A fitted growth law."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.growth import wording
+from graphtide.growth import meanings, wording
 from graphtide.growth.chronicle import Account
 from graphtide.growth.outer import OuterModel
-from graphtide.growth.records import Change, Curve, Parameter, Regime, RoleFit, Scope
+from graphtide.growth.records import (
+    Change,
+    ChangeKind,
+    Curve,
+    FitnessRival,
+    Parameter,
+    Regime,
+    RoleFit,
+    Scope,
+)
 from graphtide.network import Clock
 from graphtide.results import Result
 
@@ -43,6 +52,14 @@ class GrowthFit(Result):
     """Empty unless they were asked for. A steady history has one."""
     changes: tuple[Change, ...] = ()
     curves: tuple[Curve, ...] = ()
+    drift: ChangeKind | None = None
+    """What moves gradually, with no time of change."""
+    latest: Regime | None = None
+    """Where the law's numbers still drift at the end: their fit to the last stretch."""
+    fitness_rival: FitnessRival | None = None
+    """With a search or ``rivals``, where the law favours well-linked nodes."""
+    blanks: dict[str, float] = field(default_factory=dict)
+    """For each attribute that was read or tried and has blanks: their share of the nodes."""
 
     def parameter(self, term: str, name: str = "weight", role: Scope | None = None) -> Parameter:
         """One number of the law. Name the ``role`` where both have that term."""
@@ -60,9 +77,12 @@ class GrowthFit(Result):
 
     def summary(self) -> str:
         whole = wording.summary(self.roles, self.account, self.aic, self.bic, self.c0)
-        if not self.regimes:
-            return whole
-        return f"{whole}\n\n{wording.regimes(self.regimes, self.changes, self.is_capped)}"
+        parts = [whole, wording.blanks(self.blanks)]
+        if self.fitness_rival:
+            parts.append(meanings.rich_or_different(self.fitness_rival))
+        if self.regimes:
+            parts.append(wording.regimes(self.regimes, self.changes, self.drift, self.is_capped))
+        return "\n\n".join(filter(None, parts))
 
     @property
     def is_capped(self) -> bool:
@@ -93,5 +113,5 @@ class GrowthFit(Result):
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value")
-    kinds = dict.fromkeys(floats, pl.Float64)
+    kinds = dict.fromkeys(floats, pl.Float64) | {"unsettled": pl.String}
     return pl.DataFrame(rows, schema_overrides=kinds, infer_schema_length=None)

@@ -14,11 +14,13 @@ from graphtide.core.executors import Held, Pool, parallel_map
 from graphtide.growth.binding import bound
 from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.estimation import LARGE
-from graphtide.growth.expression import parse_model
+from graphtide.growth.expression import parse_law, parse_model
 from graphtide.growth.fitted import GrowthFit
 from graphtide.growth.history import History
+from graphtide.growth.meanings import favours_the_linked
 from graphtide.growth.model import Law, Role
 from graphtide.growth.outer import fit_outer
+from graphtide.growth.preference.rival import fitness_rival
 from graphtide.growth.records import SCOPE_TITLES, RoleFit, Scope, model_of
 from graphtide.growth.regimes import MAX_REGIMES, Followed, find_regimes, with_room_to_move
 from graphtide.growth.role_fit import fit_role
@@ -57,9 +59,10 @@ def fit(
 
     Links up to ``start`` (by default, those at the earliest time) form the starting graph.
     ``profiles`` adds a curve for each fitted shape, and is on up to 300,000 choices. ``rivals``
-    compares a given model with the standard ones, as a search always does. ``signed`` lets terms by
-    degree take negative weights, for as long as no candidate's chance falls below zero. ``regimes``
-    also finds when the law's open numbers or the outer model changed, and fits each stretch.
+    compares a given model with the standard ones and with nodes that differ from the start, as a
+    search always does. ``signed`` lets terms by degree take negative weights, for as long as no
+    candidate's chance falls below zero. ``regimes`` also finds when the law's open numbers or the
+    outer model changed, and fits each stretch.
 
     On an ``executor``, each law of a search is a task, and the fit is a sum over time shards, at
     least one a worker. That agrees with a local fit but for rounding. Without ``sharded`` the sum
@@ -120,11 +123,24 @@ def fit(
     scopes = plan.scopes(history)
     followed = parallel_map(follow, scopes) if at_once else list(map(follow, scopes))
     whole = assembled(history, tuple(each.whole for each in followed), Provenance(settings))
+    whole = replace(whole, blanks=_blanks(history, followed))
+    if any(part.contest and favours_the_linked(part) for part in whole.roles):
+        with progress.task("Testing whether nodes differ from the start"):
+            whole = replace(whole, fitness_rival=fitness_rival(history, start))
     if not regimes or any(each.whole.impossible for each in followed):
         return whole
     with progress.task("Looking for changes of the law"):
-        found, changes, curves = find_regimes(history, followed, max_regimes, executor)
-    return replace(whole, regimes=found, changes=changes, curves=curves)
+        return replace(whole, **find_regimes(history, followed, max_regimes, executor)._asdict())
+
+
+def _blanks(history: History, followed: list[Followed]) -> dict[str, float]:
+    """For the attributes that any law has read, the losers of a search too."""
+    rivals = (r for each in followed if each.whole.contest for r in each.whole.contest.rivals)
+    laws = [*(each.law for each in followed), *(parse_law(rival.terms) for rival in rivals)]
+    factors = (factor for law in laws for term in law.terms for factor in term.factors)
+    columns = dict.fromkeys(factor.column for factor in factors if factor.column is not None)
+    shares = {column: history.attributes.blank_share(column) for column in columns}
+    return {column: share for column, share in shares.items() if share}
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ from graphtide.growth.weighing import Population
 from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
 from graphtide.numerics.adjacency import adjacency, degrees
+from graphtide.numerics.signatures import signatures
 from graphtide.numerics.triangles import closed_triangles
 
 
@@ -129,7 +130,11 @@ class History(Tape, Chronicle):
     @cached_property
     def attributes(self) -> Attributes:
         frame = self.network.attributes
-        return Attributes(None if frame is None else frame[self.original])
+        if frame is None:
+            return Attributes()
+        log = self.log
+        batch = np.repeat(np.arange(len(self.times)), np.diff(log.batch_start))
+        return Attributes(frame[self.original], signatures(log.tail, log.head, batch))
 
     @cached_property
     def ladder(self) -> Ladder:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from graphtide.core.errors import InputError
-from graphtide.growth.terms import BUILT_IN, RULES, Rule
+from graphtide.growth.terms import ATTRIBUTES, BUILT_IN, RULES, Rule
 
 Role = Literal["new", "internal"]
 ROLES: tuple[Role, ...] = ("new", "internal")
@@ -24,6 +24,13 @@ class Factor:
     column: str | None = None
     level: str | None = None
     """With ``column``: the node attribute that it reads, and which of its categories."""
+    placebo: int = 0
+    """From 1 up: which shuffle of the attribute it reads in place of the real one."""
+
+    @property
+    def is_about_blanks(self) -> bool:
+        """Such a factor only keeps missing values from passing for an effect."""
+        return self.name == "blank" or self.level == ""
 
     @property
     def rule(self) -> Rule:
@@ -31,7 +38,7 @@ class Factor:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A term that a user added travels with its rule, since a worker has not heard of it."""
-        fields = self.name, self.shapes, self.exponent, self.column, self.level
+        fields = self.name, self.shapes, self.exponent, self.column, self.level, self.placebo
         if self.name in BUILT_IN:
             return Factor, fields
         import cloudpickle
@@ -77,6 +84,10 @@ class Term:
 
     def reads(self, *what: str) -> bool:
         return any(factor.rule.reads in what for factor in self.factors)
+
+    @property
+    def attribute_effects(self) -> list[Factor]:
+        return [f for f in self.factors if f.rule.reads in ATTRIBUTES and not f.is_about_blanks]
 
     @property
     def by_degree(self) -> bool:

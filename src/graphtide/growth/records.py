@@ -7,6 +7,7 @@ from typing import Literal
 from graphtide.core.errors import InputError
 from graphtide.growth.outer import OuterModel
 from graphtide.network import Moment
+from graphtide.numerics.tails import Z95, chi_squared_tail
 
 Scope = Literal["new", "internal", "all"]
 """The choices that a law explains: newcomers', internal links', or both pooled."""
@@ -16,6 +17,11 @@ SCOPE_TITLES: dict[Scope, str] = {
     "internal": "Internal links",
     "all": "All links",
 }
+
+
+Unsettled = Literal["no_upper_bound", "no_lower_bound", "no_bounds", "few_links"]
+"""Why an estimate is no finding: its interval runs to the end of the range that is searched, at one
+side or both, or only a handful of links bear on it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,16 @@ class Parameter:
     likelihood_ratio: float | None = None
     """For a fitted weight: the rise in deviance when the term is left out."""
     p_value: float | None = None
+    unsettled: Unsettled | None = None
+
+    def is_clear(self, among: int = 1) -> bool:
+        """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
+        end = self.low if self.estimate > 0 else self.high
+        if end is None or self.unsettled == "no_bounds":
+            return self.fixed
+        # By the interval's near end, since that may come from a profile.
+        errors = Z95 * self.estimate / max(abs(self.estimate - end), 1e-100)
+        return among * chi_squared_tail(errors**2, 1) < 0.05
 
 
 @dataclass(frozen=True)
@@ -105,6 +121,18 @@ class RoleFit:
     impossible: Impossible | None = None
     at_edge: bool = False
     """A signed fit was stopped where some candidate's chance reaches zero."""
+
+
+@dataclass(frozen=True)
+class FitnessRival:
+    """The rival of attachment: each node has a pull of its own, which no link changes."""
+
+    suffices: bool
+    """Whether it explains the history about as well as it does together with attachment."""
+    share: float
+    """Its gain in log-likelihood over blind chance, as a share of what the two gain together."""
+    choices: int
+    """Those that were compared: the first, where there are very many."""
 
 
 def model_of(fits: Sequence[RoleFit]) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,12 @@ from graphtide.growth.role_fit import fit_role
 MAX_REGIMES = 8
 # Together, a steady history is split less than one time in twenty.
 _INNER_LEVEL, _OUTER_LEVEL = 0.035, 0.01
+_KINDS: dict[tuple[bool, bool], ChangeKind | None] = {
+    (False, False): None,
+    (True, False): "inner",
+    (False, True): "outer",
+    (True, True): "both",
+}
 
 
 @dataclass(frozen=True)
@@ -36,18 +43,35 @@ class Followed:
     whole: RoleFit
 
 
+class Regimes(NamedTuple):
+    """The fields of a ``GrowthFit`` that tell how the law moves."""
+
+    regimes: tuple[Regime, ...]
+    changes: tuple[Change, ...]
+    curves: tuple[Curve, ...]
+    drift: ChangeKind | None
+    latest: Regime | None
+
+
 def find_regimes(
     history: History, followed: Sequence[Followed], most: int, executor: Executor | None
-) -> tuple[tuple[Regime, ...], tuple[Change, ...], tuple[Curve, ...]]:
+) -> Regimes:
     fits = parallel_map(partial(_whole, history), followed)
     drift = InnerDrift(fits)
-    inner = find_cuts(history, drift, _INNER_LEVEL, most - 1)
     outer = find_cuts(history, OuterDrift(history), _OUTER_LEVEL, most - 1)
-    cuts = _merged(history, inner, outer, most - 1)
+    # As a network fills up, the numbers that describe one fixed rule best keep moving.
+    inner = find_cuts(history, drift, _INNER_LEVEL, most - 1, is_stationary=not outer.bends)
+    cuts = _merged(history, inner.cuts, outer.cuts, most - 1)
     edges = [history.scored.start, *(cut.batch for cut, _ in cuts), history.scored.stop]
     spans = [range(*pair) for pair in pairwise(edges)]
-    jobs = [(span, [drift.start_for(at, span) for at in range(len(fits))]) for span in spans]
+    if still_drifts := max(inner.bends, default=0) > edges[-2]:
+        spans.append(range(max(inner.bends), edges[-1]))
+    jobs = [
+        (span, [drift.start_for(at, span) for at in range(len(fits))] if inner.moves else None)
+        for span in spans
+    ]
     regimes = parallel_map(partial(_regime, history, followed), jobs, executor=executor)
+    latest = regimes.pop() if still_drifts else None
     when = history.time_of
     changes = (
         Change(when(cut.batch), when(cut.earliest), when(cut.latest), kind, cut.p_value)
@@ -55,7 +79,8 @@ def find_regimes(
     )
     scopes: list[Scope] = [each.whole.role for each in followed]
     curves = parallel_map(lambda at: weight_curves(*fits[at], scopes[at]), range(len(fits)))
-    return tuple(regimes), tuple(changes), tuple(curve for some in curves for curve in some)
+    drifting = _KINDS[bool(inner.bends), bool(outer.bends)]
+    return Regimes(tuple(regimes), tuple(changes), tuple(chain(*curves)), drifting, latest)
 
 
 def with_room_to_move(law: Law) -> Law:
@@ -102,20 +127,17 @@ def _merged(
 
 
 def _regime(
-    history: History, followed: Sequence[Followed], job: tuple[range, list[Floats]]
+    history: History, followed: Sequence[Followed], job: tuple[range, list[Floats] | None]
 ) -> Regime:
+    """With no points to start from, the law never moved, and all the history tells it best."""
     log, (span, starts) = history.log, job
     fits = tuple(
-        fit_role(
-            history,
-            each.law,
-            each.roles,
-            span,
-            each.whole.role,
-            start=start,
-            brief=True,
+        replace(each.whole, contest=None, profiles=())
+        if starts is None or span == history.scored
+        else fit_role(
+            history, each.law, each.roles, span, each.whole.role, start=starts[at], brief=True
         )
-        for each, start in zip(followed, starts, strict=True)
+        for at, each in enumerate(followed)
         if any(history.choices(role, span) for role in each.roles)
     )
     return Regime(

@@ -11,11 +11,23 @@ from graphtide.growth.estimation import LARGE, PRECISE, estimate, softened
 from graphtide.growth.expression import parse_law
 from graphtide.growth.likelihood import Likelihood, log_likelihood, random_log_likelihood
 from graphtide.growth.model import Law, Role
-from graphtide.growth.records import Contest, Impossible, Parameter, Profile, RoleFit, Scope
-from graphtide.growth.space import slots_of
+from graphtide.growth.records import (
+    Contest,
+    Impossible,
+    Parameter,
+    Profile,
+    RoleFit,
+    Scope,
+    Unsettled,
+)
+from graphtide.growth.space import EXPONENT, slots_of
 from graphtide.growth.uncertainty import Spread
 from graphtide.numerics.newton import Peak
 from graphtide.numerics.tails import Z95
+
+HANDFUL = 10
+"""A number that fewer choices than this bear on is no finding."""
+_LOOSE = 0.35
 
 
 def fit_role(
@@ -77,7 +89,7 @@ def fit_role(
         math.exp((value - chance) / likelihood.choices),
         space.dimension,
         peak.converged or not possible,
-        _parameters(likelihood, peak, spread, tests, scope, brief),
+        _parameters(likelihood, peak, spread, tests, scope),
         tuple((names[space.term_of[one]], names[space.term_of[other]]) for one, other in pairs),
         tuple(curves),
         contest,
@@ -92,7 +104,6 @@ def _parameters(
     spread: Spread | None,
     tests: dict[int, tuple[float, float]],
     scope: Scope,
-    brief: bool,
 ) -> tuple[Parameter, ...]:
     space, region = likelihood.space, likelihood.space.region
 
@@ -110,15 +121,18 @@ def _parameters(
         top = space.spare if space.is_weight[lane] and not space.law.signed else region.high[lane]
         ends = [max(position - Z95 * error, region.low[lane]), min(position + Z95 * error, top)]
         limits = [float(region.low[lane]), float(top)]
-        at_bound = position in limits and not space.is_weight[lane]
-        if at_bound and not brief and likelihood.choices <= LARGE:
-            # The likelihood still rises there, so its curvature says nothing about the other side.
+        is_cut = not space.is_weight[lane] and (ends[0] == limits[0] or ends[1] == limits[1])
+        is_cut |= shape.logarithmic and error > _LOOSE
+        if is_cut and error < math.inf and likelihood.choices <= LARGE:
+            # Near a bound, or near an endless memory, the likelihood is no parabola.
             ends = [uncertainty.profile_end(likelihood, peak, spread, lane, end) for end in limits]
+        is_open = (ends[0] == limits[0], ends[1] == limits[1])
+        unsettled = _unsettled(likelihood, peak, spread, lane, is_open)
         low, high = (shape.from_axis(float(end)) for end in ends)
         error *= value if shape.logarithmic else shape.unit
         ratio, p_value = tests.get(lane, (None, None))
         return Parameter(
-            scope, name, shape.name, value, error, low, high, False, term, ratio, p_value
+            scope, name, shape.name, value, error, low, high, False, term, ratio, p_value, unsettled
         )
 
     found = []
@@ -135,6 +149,23 @@ def _parameters(
                 )
             )
     return tuple(found)
+
+
+def _unsettled(
+    likelihood: Likelihood, peak: Peak, spread: Spread, lane: int, is_open: tuple[bool, bool]
+) -> Unsettled | None:
+    """``is_open`` says whether each end of the interval is the end of the lane's range."""
+    space = likelihood.space
+    choices = abs(peak.point[space.leads[space.term_of[lane]]]) * likelihood.choices
+    if spread.lane_error(lane) == math.inf or all(is_open):
+        return "no_bounds"
+    if space.is_weight[lane]:
+        return "few_links" if 0 < choices < HANDFUL else None
+    if any(is_open):
+        return "no_lower_bound" if is_open[0] else "no_upper_bound"
+    # An exponent is the logarithm of a ratio of counts, whose variance is one over the rarer.
+    is_rare = space.slot_of(lane).position == EXPONENT and spread.model[lane, lane] > 1 / HANDFUL
+    return "few_links" if choices < HANDFUL or is_rare else None
 
 
 def _profile(likelihood: Likelihood, peak: Peak, spread: Spread, lane: int) -> Profile:

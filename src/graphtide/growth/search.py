@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from graphtide.growth.history import History
 from graphtide.growth.likelihood import Likelihood
 from graphtide.growth.model import Factor, Law, Role
 from graphtide.growth.records import Contest, Rival
+from graphtide.growth.role_fit import HANDFUL, fit_role
+from graphtide.growth.terms import ATTRIBUTES
 from graphtide.growth.trials import Attempt, Examiner, Names, Trial
 
 HELD_OUT = 0.2
@@ -31,6 +34,8 @@ _LEAST_GAIN = 2.5
 """The held-out log-likelihood that each further number must earn."""
 _LEAST_SHARE = 0.005
 """It must also earn this share of what the best law gains over ``random``."""
+_SEARCH_PRICE = 2.0
+"""With nothing held out, what an added term pays for being the best of about eight."""
 _REFINED = 2
 _MOST_ATTRIBUTES = 6
 _MOST_CATEGORIES = 12
@@ -58,15 +63,55 @@ class Search:
         self.trials: dict[frozenset[str], Trial] = {}
         self._examiner = Examiner(roles, earlier, self.later, _LEAST_GAIN)
 
+    @cached_property
+    def _extras(self) -> Names:
+        names = _EXTRAS + _DIRECTED_EXTRAS * self.history.directed
+        if isinstance(self.history, History):
+            return names + _products(self.history)
+        return tuple(name for name in names if parse_law(name).reads_only_degrees)
+
+    @cached_property
+    def _effects_tried(self) -> int:
+        """The effects of attributes that could have been found, for all roles together."""
+        assert isinstance(self.history, History)
+        terms = (bound(parse_law(name), self.history).terms[0] for name in _products(self.history))
+        effects = {factor for term in terms for factor in term.attribute_effects}
+        return len(effects) * len(self.history.roles()) // len(self._examiner.roles)
+
     def choose(self) -> tuple[Law, Floats, Contest]:
         """The chosen law with its numbers left open, where its fit may start, and its rivals."""
-        best = self._run()
-        start = np.concatenate(list(best.numbers.values()))
-        return bound(parse_law(" + ".join(best.names)), self.history), start, self.contest(best)
+        while True:
+            best = self._run()
+            law = bound(parse_law(" + ".join(best.names)), self.history)
+            start = np.concatenate(list(best.numbers.values()))
+            if not (unfounded := self._unfounded(best, law, start)):
+                return law, start, self.contest(best)
+            self._extras = tuple(name for name in self._extras if name not in unfounded)
+            self.trials = {key: each for key, each in self.trials.items() if not key & unfounded}
+
+    def _unfounded(self, best: Trial, law: Law, start: Floats) -> set[str]:
+        """The added terms that win by a handful of links, or by an attribute that may be noise.
+
+        The later links go to the same hubs as the earlier, so a good score on them does not show
+        that a hub's attributes matter.
+        """
+        history, roles = self.history, self._examiner.roles
+        choices = sum(history.choices(role, self._examiner.earlier) for role in roles)
+        added = [name for name in best.names if name in self._extras]
+        unfounded = {name for name in added if best.numbers[name][0] * choices < HANDFUL}
+        if unfounded or not any(term.reads(*ATTRIBUTES) for term in law.terms):
+            return unfounded
+        fitted = fit_role(history, law, roles, history.scored, "all", start=start, brief=True)
+        for position, (name, term) in enumerate(zip(best.names, law.terms, strict=True)):
+            labels = {factor.label() for factor in term.attribute_effects}
+            found = (p for p in fitted.parameters if p.position == position and p.name in labels)
+            if labels and not any(p.is_clear(self._effects_tried) for p in found):
+                unfounded.add(name)
+        return unfounded
 
     def _run(self) -> Trial:
         self._try_all([_names(base) for base in _STANDARD], None)
-        extras = _extras(self.history)
+        extras = self._extras
         while True:
             best = self.best()
             if len(best.names) < MAX_TERMS:
@@ -122,8 +167,11 @@ class Search:
         return max(_LEAST_GAIN, _LEAST_SHARE * (top - self._chance))
 
     def _merit(self, trial: Trial) -> float:
+        cost = self._price() * trial.dimension
+        if not self.holds_out:
+            cost += _SEARCH_PRICE * sum(name not in _BASE_TERMS for name in trial.names)
         # Rounded, so that rounding error never decides between laws that are the same.
-        return round(trial.score - self._price() * trial.dimension, 6)
+        return round(trial.score - cost, 6)
 
     def _add_one(self, best: Trial, extras: list[str]) -> set[str]:
         """Screen each extra term with the other shapes held, then fit the best few in full.
@@ -167,13 +215,6 @@ class Search:
         if not isinstance(self.history, History):
             return [examiner.attempt(self.history, attempt) for attempt in attempts]
         return self._pool.run(examiner.attempt, [([self._held], each) for each in attempts])
-
-
-def _extras(history: Chronicle) -> Names:
-    names = _EXTRAS + _DIRECTED_EXTRAS * history.directed
-    if isinstance(history, History):
-        return names + _products(history)
-    return tuple(name for name in names if parse_law(name).reads_only_degrees)
 
 
 def _products(history: History) -> Names:

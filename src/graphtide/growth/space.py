@@ -108,6 +108,11 @@ class Space:
         """The lanes of a term's free parameters."""
         return slice(self.leads[term] + 1, self.leads[term] + 1 + len(self.slots[term]))
 
+    def slot_of(self, lane: int) -> Slot:
+        """For a lane that is no weight."""
+        term = self.term_of[lane]
+        return self.slots[term][lane - self.leads[term] - 1]
+
     def term_at(self, term: int, point: Floats) -> Term:
         filled = replace(self.law.terms[term], weight=float(point[self.leads[term]]))
         for slot, position in zip(self.slots[term], point[self.lanes(term)], strict=True):

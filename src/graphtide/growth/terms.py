@@ -20,12 +20,16 @@ Reads = Literal[
     "number",
     "category",
     "group",
+    "no_group",
 ]
 """What a term looks at. ``first_link`` and ``last_link`` are clocks: links added since then. The
-last three are node attributes: a number, whether a category is one level, and the same category."""
+last four are node attributes: a number, whether a category is one level, the same category as the
+other end, and no category where the other end has one."""
 
+COUNTS = ("degree", "in_degree", "out_degree", "triangles")
 CLOCKS = ("first_link", "last_link")
-ATTRIBUTES = ("number", "category", "group")
+GROUPS = ("group", "no_group")
+ATTRIBUTES = ("number", "category", *GROUPS)
 
 
 @dataclass(frozen=True)
@@ -86,8 +90,8 @@ RULES: dict[str, Rule] = {
             "degree",
             "degree",
             lambda d: d,
-            "a node in proportion to the links it already has",
-            trait="its links",
+            "a node in proportion to the partners it already has",
+            trait="its partners",
         ),
         Rule(
             "in_degree",
@@ -109,36 +113,38 @@ RULES: dict[str, Rule] = {
             "power",
             "degree",
             lambda d, alpha: d**alpha,
-            "a node by the links it already has, raised to the power {alpha}",
+            "a node by the partners it already has, raised to the power {alpha}",
             (Shape("alpha", -5, 5, (1.0, 0.5, 1.5, 2.5, -1.0), 0.75),),
         ),
         Rule(
             "pfp",
             "degree",
             lambda d, delta: d ** (1 + delta * np.log10(d)),
-            "a node by its links, with a pull that changes as it becomes a hub (by {delta})",
+            "a node by its partners, with a pull that changes as it becomes a hub (by {delta})",
             (Shape("delta", -1, 1, (0.02, -0.15, 0.15, -0.5, 0.5), 0.2),),
         ),
         Rule(
             "shifted",
             "degree",
             lambda d, shift: np.maximum(d + shift, 0),
-            "a node in proportion to its links plus {shift}",
+            "a node in proportion to its partners plus {shift}",
             (Shape("shift", -0.99, 100, (0.0, -0.6, 2.0, 10.0), 2.0),),
-            trait="its links plus {shift}",
+            trait="its partners plus {shift}",
         ),
         Rule(
             "above",
             "degree",
             lambda d, knot: np.maximum(d / knot, 1),
-            "a node in proportion to its links, counting any fewer than {knot} as {knot}",
+            "a node in proportion to its partners, counting any fewer than {knot} as {knot}",
             (Shape("knot", 1, 1e6, (2.5, 8.5, 32.5), 1.0, True),),
-            trait="its links beyond {knot}",
+            trait="its partners beyond {knot}",
         ),
         # Shorthand, which binding spells out as degree and a factor of above for each knot.
-        Rule("attachment", "degree", lambda d: d, "a node by a fitted curve of its links"),
-        Rule("singleton", "degree", lambda d: d == 1, "a node with one link", in_products=False),
-        Rule("doubleton", "degree", lambda d: d == 2, "a node with two links", in_products=False),
+        Rule("attachment", "degree", lambda d: d, "a node by a fitted curve of its partners"),
+        Rule("singleton", "degree", lambda d: d == 1, "a node with one partner", in_products=False),
+        Rule(
+            "doubleton", "degree", lambda d: d == 2, "a node with two partners", in_products=False
+        ),
         Rule(
             "triangles",
             "triangles",
@@ -158,7 +164,7 @@ RULES: dict[str, Rule] = {
             "age",
             "first_link",
             lambda tau: 1 / tau,
-            "a node that joined lately (within about the last {tau} links)",
+            "a node that joined lately (a pull that fades over about {tau} links)",
             (_tau(),),
             trait="its youth (which fades over about {tau} links)",
         ),
@@ -166,9 +172,9 @@ RULES: dict[str, Rule] = {
             "recent",
             "last_link",
             lambda tau: 1 / tau,
-            "a node that was active lately (within about the last {tau} links)",
+            "a node that made a new link lately (a pull that fades over about {tau} links)",
             (_tau(),),
-            trait="how lately it was active (which fades over about {tau} links)",
+            trait="how lately it made a new link (which fades over about {tau} links)",
         ),
         Rule(
             "rank",
@@ -181,6 +187,7 @@ RULES: dict[str, Rule] = {
         Rule("linear", "number", lambda x: x, "", trait="each unit of its {column}"),
         Rule("category", "category", lambda x: x, "", trait="having the {column} {level}"),
         Rule("same", "group", lambda x: x, "", trait="having the same {column} as the other end"),
+        Rule("blank", "no_group", lambda x: x, "", trait="having no {column} on record"),
     ]
 }
 

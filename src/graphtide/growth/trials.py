@@ -79,16 +79,20 @@ class Examiner:
         likelihood.narrow(self.earlier)
         tolerance = self.price / (20 if screening else 100)
         if space.law.signed:
-            point = signed.estimate(likelihood)[0].point
+            peak = signed.estimate(likelihood)[0]
         else:
-            point = estimate(
+            peak = estimate(
                 likelihood, start, unexplored=unexplored, region=region, tolerance=tolerance
-            ).point
+            )
+        # No weights could be fitted to a law that gives some earlier choice no chance.
+        is_possible = peak.slope.value > -np.inf
+        point = peak.point
         likelihood.narrow(self.later)
+        score = likelihood.value(point) if is_possible else -np.inf
         return Trial(
             names,
             space.law_at(point),
             {name: point[space.term_of == term] for term, name in enumerate(names)},
             space.dimension,
-            float(np.nan_to_num(likelihood.value(point), nan=-np.inf, neginf=-np.inf)),
+            float(np.nan_to_num(score, nan=-np.inf, neginf=-np.inf)),
         )

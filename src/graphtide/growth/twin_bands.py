@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 COMPARED = ("max_degree", "top_clique", "assortativity", "clustering")
 """A replay has the real count of nodes and links, so only these can differ."""
 MIN_TWINS = 4
+_FOR_ALL_FOUR = 1.35
+"""A true law leaves one of four 95% bands in a fifth of histories. It leaves these in one of 20."""
 _CLIQUE_WORK = 100_000_000
 _LINKS_IN_ALL_TWINS = 4_000_000
 
@@ -49,8 +51,14 @@ class Band:
     @property
     def sides(self) -> list[int]:
         """1 where the real value is above the band, -1 where below, else 0."""
-        values = zip(self.observed, self.low, self.high, strict=True)
-        return [(real > high + 1e-9) - (real < low - 1e-9) for real, low, high in values]
+        return self.sides_beyond(1.0)
+
+    def sides_beyond(self, stretch: float) -> list[int]:
+        """As ``sides``, for a band that reaches ``stretch`` times as far from its middle."""
+        real, low, middle, high = np.array([self.observed, self.low, self.middle, self.high])
+        above = real - middle > stretch * (high - middle) + 1e-9
+        below = middle - real > stretch * (middle - low) + 1e-9
+        return (above.astype(int) - below).tolist()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +108,7 @@ class Twins(Result):
 
 
 def _verdict(band: Band) -> str | None:
-    title, sides = STATISTICS[band.name].title, band.sides
+    title, sides = STATISTICS[band.name].title, band.sides_beyond(_FOR_ALL_FOUR)
     if sides[-1]:
         real, middle = band.observed[-1], band.middle[-1]
         # Assortativity has no natural scale but its range.

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from graphtide.core.arrays import Floats
-from graphtide.growth import bursts
+from graphtide.growth import bursts, placebos
 from graphtide.growth.estimation import LARGE, head_start, softened
 from graphtide.growth.likelihood import Likelihood
 from graphtide.numerics.newton import Peak, maximise
@@ -33,16 +33,20 @@ class Spread:
     """The shapes of terms that have no weight."""
     pulls: Floats
     """Each block's part in ``robust``, if there are enough blocks."""
+    overdispersion: Floats
+    """For each lane: how far placebo attributes scatter beyond ``model``. At least 1."""
 
     def error(self, direction: Floats) -> float:
-        """The standard error of a sum of lanes: the larger of the two."""
+        """The standard error of a sum of lanes: the largest that any of the three ways gives."""
         if direction[self.unused].any():
             return math.nan
         if np.abs(direction @ self.flat).max(initial=0) > 1e-4:
             return math.inf
         robust = float(direction @ self.robust @ direction)
         robust *= bursts.heavy_tail_factor(self.pulls @ direction)
-        return math.sqrt(max(float(direction @ self.model @ direction), robust, 0.0))
+        model = float(direction @ self.model @ direction)
+        model *= self.overdispersion[direction != 0].max(initial=1.0)
+        return math.sqrt(max(model, robust, 0.0))
 
     def lane_error(self, lane: int) -> float:
         return self.error(np.eye(len(self.model))[lane])
@@ -51,7 +55,7 @@ class Spread:
         """By how much a likelihood ratio overstates the evidence about this lane."""
         model = self.model[lane, lane]
         robust = self.robust[lane, lane] * bursts.heavy_tail_factor(self.pulls[:, lane])
-        return max(robust / model, 1.0) if model > 0 else 1.0
+        return max(robust / model if model > 0 else 1.0, self.overdispersion[lane])
 
 
 def spread_of(likelihood: Likelihood, peak: Peak) -> Spread:
@@ -75,7 +79,7 @@ def spread_of(likelihood: Likelihood, peak: Peak) -> Spread:
     model = whitened @ np.linalg.inv(curvature) @ whitened.T
     pulls = bursts.block_pulls(likelihood, point, model)
     robust = pulls.T @ pulls if len(pulls) else model * bursts.clumping(likelihood)
-    return Spread(model, robust, flat, unused, pulls)
+    return Spread(model, robust, flat, unused, pulls, placebos.overdispersion(likelihood, point))
 
 
 def tangents(likelihood: Likelihood, point: Floats, unused: list[int]) -> Floats:
@@ -134,7 +138,7 @@ def weight_test(
         if tolerance <= max(finest, (1e-2 if statistic > 500 else 1e-3) * statistic):
             break
         start, tolerance = without.point, max(finest, 1e-4 * statistic)
-    scaled = statistic / spread.inflation(lane)
+    scaled = statistic / max([spread.inflation(lane), *spread.overdispersion[space.lanes(term)]])
     if scaled < 1e-9:
         return statistic, 1.0
     # Where a weight cannot go below zero, the usual tail is halved.
@@ -190,12 +194,15 @@ def profile_end(
     """How far towards ``limit`` a shape can move before the likelihood rejects it, by bisection."""
     space, threshold = likelihood.space, Z95**2 * spread.inflation(lane)
     kept, rejected, position = float(peak.point[lane]), limit, limit
+    least, nearest = peak.slope.value - threshold / 2, peak.point
     for _ in range(_BISECTIONS):
-        point = softened(peak.point, space.region, 0.02)
+        point = softened(nearest, space.region, 0.02)
         point[lane] = position
-        found = maximise(likelihood.slope, point, space.pinned(space.region, [lane], point), 0.02)
-        if 2 * (peak.slope.value - found.slope.value) <= threshold:
-            kept = position
+        if (value := likelihood.slope(point).value) < least:
+            held = space.pinned(space.region, [lane], point)
+            point, (value, *_), _ = maximise(likelihood.slope, point, held, threshold / 50)
+        if value >= least:
+            kept, nearest = position, point
         else:
             rejected = position
         if kept == rejected:

@@ -13,7 +13,7 @@ from graphtide.growth.attributes import Attributes
 from graphtide.growth.engine import node_weights as columns
 from graphtide.growth.engine.node_weights import NodeWeights
 from graphtide.growth.model import Factor, Term
-from graphtide.growth.terms import ATTRIBUTES
+from graphtide.growth.terms import ATTRIBUTES, GROUPS
 
 _KEYS = {
     "degree": columns.DEGREE,
@@ -54,8 +54,13 @@ class Population:
         return np.repeat((before + 1.0 + after) / 2, after - before)
 
 
-_FIRST_RATE, _LAST_RATE, _BOOST = -2, -3, -4
-_SCALARS = {"first_link": _FIRST_RATE, "last_link": _LAST_RATE, "group": _BOOST}
+_FIRST_RATE, _LAST_RATE, _SAME_BOOST, _BLANK_BOOST = -2, -3, -4, -5
+_SCALARS = {
+    "first_link": _FIRST_RATE,
+    "last_link": _LAST_RATE,
+    "group": _SAME_BOOST,
+    "no_group": _BLANK_BOOST,
+}
 
 
 def _effect(factor: Factor, in_product: bool, population: Population) -> tuple[int, Any]:
@@ -96,7 +101,8 @@ def weigh(
             tables[key][:, 0] = 1.0
         with np.errstate(all="ignore"):
             tables[key][:, 0] *= effect
-    _check_range(term, [table[:, 0] for table in tables.values()], scalars[_BOOST][0])
+    log_boost = max(abs(scalars[_SAME_BOOST][0]), abs(scalars[_BLANK_BOOST][0]))
+    _check_range(term, [table[:, 0] for table in tables.values()], log_boost)
     for lane, nudge in enumerate(nudged, 1):
         # Log weights are linear in nearly every parameter, so a central difference is exact.
         for above, below in zip(nudge(_STEP).factors, nudge(-_STEP).factors, strict=True):
@@ -110,8 +116,9 @@ def weigh(
                 continue
             ratio = np.divide(high, low, out=np.ones(len(low)), where=(low > 0) & (high > 0))
             tables[key][:, lane] = np.log(ratio) / (2 * _STEP)
-    scalars[_BOOST][0] = np.exp(scalars[_BOOST][0])
-    grouped = [factor for factor in term.factors if factor.rule.reads == "group"]
+    boost = np.array([scalars[_SAME_BOOST], scalars[_BLANK_BOOST]])
+    boost[:, 0] = np.exp(boost[:, 0])
+    grouped = [factor for factor in term.factors if factor.rule.reads in GROUPS]
     return NodeWeights(
         np.array([0, len(tables)]),
         np.array(list(tables), np.int64),
@@ -119,7 +126,7 @@ def weigh(
         np.concatenate([*tables.values(), np.zeros((1, lanes))]),
         np.array([[scalars[_FIRST_RATE], scalars[_LAST_RATE]]]),
         population.attributes.groups(grouped[0])[None] if grouped else np.empty((1, 0), np.int32),
-        scalars[_BOOST][None],
+        boost[None],
     )
 
 
@@ -138,7 +145,7 @@ def no_weight() -> NodeWeights:
         np.zeros((1, 1)),
         np.zeros((1, 2, 1)),
         np.empty((1, 0), np.int32),
-        np.ones((1, 1)),
+        np.ones((1, 2, 1)),
     )
 
 
@@ -168,7 +175,7 @@ def _check_range(term: Term, tables: list[Floats], log_boost: float) -> None:
             )
         largest *= float(table.max())
         smallest *= float(table.min(where=table > 0, initial=1.0))
-    if not (largest < _WIDEST_RANGE and smallest > 1 / _WIDEST_RANGE and abs(log_boost) < 40):
+    if not (largest < _WIDEST_RANGE and smallest > 1 / _WIDEST_RANGE and log_boost < 40):
         raise WeightsOutOfRange(
             f"{term.text(4)} gives weights too far apart to compute with",
             mend="Use numbers nearer to zero.",

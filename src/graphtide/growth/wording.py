@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from graphtide.growth.chronicle import Account
-from graphtide.growth.model import Factor, Term
 from graphtide.growth.records import (
     SCOPE_TITLES,
     Change,
@@ -14,14 +13,20 @@ from graphtide.growth.records import (
     Parameter,
     Regime,
     RoleFit,
+    Unsettled,
 )
-from graphtide.growth.terms import ATTRIBUTES, RULES
 from graphtide.results.text import counted, listed, number, percent, table
 
 _RIVALS_SHOWN = 5
 _PARTNERS_NAMED = 10
 _NOT_NEEDED = 0.1
 _CURVE = re.compile(r"\bdegree\^[^,)]+(, above\([^)]+\)\^[^,)]+){2,}")
+_UNSETTLED: dict[Unsettled, str] = {
+    "no_upper_bound": "the history sets it no upper limit",
+    "no_lower_bound": "the history sets it no lower limit",
+    "no_bounds": "any value suits the history",
+    "few_links": "it rests on a handful of links",
+}
 
 
 def short_model(part: RoleFit) -> str:
@@ -33,36 +38,17 @@ def short_model(part: RoleFit) -> str:
     return " ".join(parts).removeprefix("+ ")
 
 
-def meaning(term: Term) -> str:
-    """Completes "picks ...", for a reader who is no specialist."""
-    if not term.is_product:
-        return _filled(term.factors[0].rule.meaning, term.factors[0])
-    if {factor.name for factor in term.factors} == {"degree", "above"}:
-        return RULES["attachment"].meaning
-    return f"a node by several pulls that multiply: {listed(map(_pull, term.factors))}"
-
-
-def _pull(factor: Factor) -> str:
-    trait, exponent = _filled(factor.rule.trait, factor) or factor.label(3), factor.exponent or 0.0
-    if factor.rule.reads in ATTRIBUTES and factor.name != "attr":
-        return f"{number(math.exp(min(exponent, 700)))} times for {trait}"
-    return trait if exponent == 1 else f"{trait} to the power {number(exponent, 2)}"
-
-
-def _filled(phrase: str, factor: Factor) -> str:
-    shapes = zip(factor.rule.shapes, factor.shapes, strict=True)
-    words = {shape.name: number(value) for shape, value in shapes}
-    return phrase.format(**words | {"column": factor.column, "level": factor.level or "missing"})
-
-
 def interval(parameter: Parameter) -> str:
     if parameter.fixed:
         return "fixed"
     if parameter.low is None or parameter.high is None:
         return "no effect" if not math.isnan(parameter.estimate) else "n/a"
-    if parameter.std_error == math.inf:
+    if parameter.std_error == math.inf or parameter.unsettled == "no_bounds":
         return "any value"
-    return f"{figure(parameter, parameter.low)} to {figure(parameter, parameter.high)}"
+    low, high = figure(parameter, parameter.low), figure(parameter, parameter.high)
+    if parameter.unsettled == "no_upper_bound":
+        return f"{low} or more"
+    return f"{high} or less" if parameter.unsettled == "no_lower_bound" else f"{low} to {high}"
 
 
 def figure(parameter: Parameter, value: float) -> str:
@@ -122,6 +108,23 @@ def cautions(part: RoleFit) -> list[str]:
     return notes
 
 
+def unsettled_notes(part: RoleFit) -> list[str]:
+    """What a table of numbers must say of those that are no findings."""
+    return [
+        f"Don't quote {each.name} of {each.term}: {_UNSETTLED[each.unsettled]}."
+        for each in part.parameters
+        if each.unsettled
+    ]
+
+
+def blanks(shares: Mapping[str, float]) -> str:
+    """Empty if no attribute has any."""
+    if not shares:
+        return ""
+    columns = listed(f"{column} for {percent(share)}" for column, share in shares.items())
+    return f"Some nodes have a blank: {columns} of them. Effects compare the nodes with a value."
+
+
 def contest_basis(contest: Contest) -> str:
     if contest.held_out_from is None:
         return "by BIC on all choices, as there are too few choices or times to hold any out"
@@ -179,7 +182,7 @@ def _role(part: RoleFit) -> str:
         lines.append(f"  {counted(len(contest.rivals), 'law')} compared {contest_basis(contest)}:")
         rows = [("*" * rival.chosen, rival.terms, f"c0 {rival.c0:.4f}") for rival in shown]
         lines.append(table(rows, left=2, indent="  "))
-    return "\n".join([*lines, *(f"  {note}" for note in cautions(part))])
+    return "\n".join([*lines, *(f"  {note}" for note in (*unsettled_notes(part), *cautions(part)))])
 
 
 CHANGED: dict[ChangeKind, str] = {
@@ -188,6 +191,12 @@ CHANGED: dict[ChangeKind, str] = {
     "both": "both how many links appear and how partners are chosen",
 }
 CAPPED = "That is as many regimes as are looked for, so the law may simply keep drifting."
+DRIFTING: dict[ChangeKind, str] = {
+    "inner": "The law's best numbers drift, as they can even under a fixed rule.",
+    "outer": "The mix of newcomers and links drifts.",
+    "both": "The mix of newcomers and links drifts, and so do the law's best numbers, as they can "
+    "even under a fixed rule.",
+}
 
 
 def pace(regime: Regime) -> str:
@@ -199,16 +208,20 @@ def pace(regime: Regime) -> str:
     return f"{each}, {number(internal, 2)} of them internal" if internal > 0.005 else each
 
 
-def regimes(found: Sequence[Regime], changes: Sequence[Change], is_capped: bool) -> str:
+def regimes(
+    found: Sequence[Regime], changes: Sequence[Change], drift: ChangeKind | None, is_capped: bool
+) -> str:
     is_fixed = not any(part.fitted_numbers for regime in found for part in regime.roles)
     untested = (
         " This law leaves no number to fit, so a change in it cannot show: try 'random + degree'."
         * is_fixed
     )
+    aside = (f" {DRIFTING[drift]}" if drift else "") + untested
     if not changes:
         tested = "the outer model" if is_fixed else "the law or the outer model"
-        return f"One regime: there is no clear sign that {tested} changed.{untested}"
-    lines = [f"{len(found)} regimes. {CAPPED * is_capped}".strip() + untested]
+        when = " at any one time" * bool(drift)
+        return f"One regime: there is no clear sign that {tested} changed{when}.{aside}"
+    lines = [f"{len(found)} regimes. {CAPPED * is_capped}".strip() + aside]
     for index, regime in enumerate(found):
         if index:
             change = changes[index - 1]

@@ -112,7 +112,7 @@ def build(
     if law:
         sections += [law_sections.the_rivals(law), regime_section.the_regimes(law)]
         # The checks are of the one law that the page states.
-        with_regimes, law = law, replace(law, regimes=())
+        with_regimes, law = law, replace(law, regimes=(), latest=None)
         attempt(
             "goodness",
             check_sections.CHOICES,

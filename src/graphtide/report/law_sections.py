@@ -2,18 +2,18 @@
 
 import math
 
-from graphtide.growth import GrowthFit, RoleFit, plots, wording
+from graphtide.growth import GrowthFit, RoleFit, meanings, plots, wording
 from graphtide.growth.expression import parse_law
-from graphtide.growth.model import Term
-from graphtide.growth.records import SCOPE_TITLES, Contest, Parameter, Rival
+from graphtide.growth.records import SCOPE_TITLES, Contest, Rival
+from graphtide.growth.role_fit import HANDFUL
 from graphtide.report.page import Block, Charts, Finding, Folded, Section
 from graphtide.results.blocks import Table, Text
 from graphtide.results.text import counted, number, percent
 
 _CHOOSERS = {
     "new": "A newcomer picks each of its partners",
-    "internal": "A link between two old nodes picks each of its ends",
-    "all": "Every link picks its old nodes",
+    "internal": "A new link between two old nodes picks each of its ends",
+    "all": "Every new link picks its old nodes",
 }
 _LEADS = {"new": "Newcomers.", "internal": "Old nodes.", "all": "The law."}
 _CLASSICS = ("random", "degree", "pfp", "random + degree")
@@ -35,6 +35,7 @@ def the_law(law: GrowthFit) -> Section:
         blocks += [
             Text(title, "heading"),
             Table(header, wording.parameter_rows(part.parameters), left=2),
+            *(Text(note, "caution") for note in wording.unsettled_notes(part)),
             *(Text(note, "caution") for note in wording.cautions(part)),
         ]
     curves = [plots.profile(part, curve) for part in law.roles for curve in part.profiles]
@@ -56,48 +57,42 @@ def the_law(law: GrowthFit) -> Section:
         Text("; ".join(_named(part, len(law.roles) > 1) for part in law.roles), "code"),
     ]
     blocks.append(Folded("Scores, and the law as an expression", details))
-    return Section("law", "The growth law", blocks, [*map(_finding, law.roles), _reach(law)])
+    findings = [*(_finding(law, part) for part in law.roles), _reach(law)]
+    return Section("law", "The growth law", blocks, findings)
 
 
 def _named(part: RoleFit, with_role: bool) -> str:
     return f"{part.role}: " * with_role + parse_law(part.model).text(6)
 
 
-def _finding(part: RoleFit) -> Finding:
+def _finding(law: GrowthFit, part: RoleFit) -> Finding:
     if part.impossible:
         return Finding(_LEADS[part.role], " ".join(wording.cautions(part)))
-    terms = parse_law(part.model).terms
-    weights = sorted(
-        (p for p in part.parameters if p.name == "weight" and p.estimate),
-        key=lambda weight: -weight.estimate,
-    )
-    if part.c0 < 1.005:
-        worth = "That explains the real choices no better than blind chance does."
+    lead, chooser = _LEADS[part.role], _CHOOSERS[part.role]
+    if part.role == "new" and law.directed:
+        chooser = "A link to or from a newcomer picks its old end"
+    if part.choices < HANDFUL:
+        few = f"Only {counted(part.choices, 'choice')} could be scored"
+        return Finding(lead, f"{few}, which is too few to show a rule.")
+    terms = meanings.terms_of(part)
+    rival = ""
+    if meanings.favours_the_linked(part):
+        rival = f" {meanings.rich_or_different(law.fitness_rival)}"
+    if terms[0][0].name == "random" and len(terms) == 1:
+        worth = " No other rule that was tried does clearly better." * bool(part.contest)
+    elif part.c0 < 1.005:
+        worth = " That explains the real choices hardly better than blind chance does, if at all."
     else:
-        worth = (
-            f"That makes a typical real choice {number(part.c0)} times likelier than blind chance."
-        )
-    if len(weights) == 1:
-        choice = wording.meaning(terms[weights[0].position])
-        if terms[weights[0].position].name == "random":
-            worth = "No other rule that was tried does clearly better." if part.contest else ""
-        return Finding(_LEADS[part.role], f"{_CHOOSERS[part.role]} by one rule: {choice}. {worth}")
-    items = [_share(weight, terms[weight.position]) for weight in weights]
-    return Finding(
-        _LEADS[part.role],
-        f"{_CHOOSERS[part.role]} by a mixture of rules. {worth} It picks:",
-        [*items, *wording.cautions(part)],
-    )
-
-
-def _share(weight: Parameter, term: Term) -> str:
-    if weight.estimate < 0:
-        return f"less often (weight {weight.estimate:.2f}), {wording.meaning(term)}"
-    text = f"{percent(weight.estimate)} of the time"
-    if weight.low is not None and weight.high is not None:
-        digits = int(round(weight.low, 2) == round(weight.high, 2))
-        text += f" (likely {weight.low:.{digits}%} to {weight.high:.{digits}%})"
-    return f"{text}, {wording.meaning(term)}"
+        times = number(part.c0)
+        worth = f" That makes a typical real choice {times} times likelier than blind chance."
+    if len(terms) == 1:
+        return Finding(lead, f"{chooser} by one rule: {meanings.meaning(*terms[0])}.{worth}{rival}")
+    items = [
+        f"{meanings.how_often(numbers['weight'])}, {meanings.meaning(term, numbers)}"
+        for term, numbers in terms
+    ]
+    text = f"{chooser} by a mixture of rules.{worth}{rival} It picks:"
+    return Finding(lead, text, [*items, *wording.cautions(part)])
 
 
 def _reach(law: GrowthFit) -> Finding:
@@ -114,9 +109,14 @@ def _reach(law: GrowthFit) -> Finding:
     ]
     if large:
         text += f" Another {' and '.join(large)}, so they show no choice."
+    if account.repeats > 0.02 * account.links:
+        text += (
+            " Only the first event of a link counts, so the law says nothing of the "
+            f"{counted(account.repeats, 'repeat')}."
+        )
     if law.choices < 200:
         text += " That is very little to learn from, so take the law as a guess."
-    return Finding("How much it covers.", text)
+    return Finding("How much it covers.", f"{text} {wording.blanks(law.blanks)}".strip())
 
 
 def the_rivals(law: GrowthFit) -> Section:
@@ -129,6 +129,17 @@ def the_rivals(law: GrowthFit) -> Section:
     for part in law.roles:
         if part.contest:
             blocks += [Text(SCOPE_TITLES[part.role], "heading"), *_contest(part.contest)]
+    if rival := law.fitness_rival:
+        blocks += [
+            Text("Rich get richer, or born different?", "heading"),
+            Text(
+                "A node with many partners may be chosen because it has them, or because it was "
+                "always more attractive. So each node was given a fixed pull of its own, with and "
+                f"without a pull from its partners. On {counted(rival.choices, 'choice')}, the "
+                f"fixed pulls alone gain {percent(rival.share)} as much over blind chance as both "
+                f"together. {meanings.rich_or_different(rival) * rival.suffices}"
+            ),
+        ]
     return Section("rivals", "Rival laws", blocks)
 
 

@@ -17,12 +17,9 @@ def the_regimes(law: GrowthFit) -> Section:
         return Section(*HEADING, [Text(reason, "caution")])
     panels = plots.weights_over_time(law)
     curves = [Charts(panels, "Each term's weight over time.")] if panels else []
+    drift = f" {wording.DRIFTING[law.drift]}" if law.drift else ""
     if not law.changes:
-        verdict = "There is no clear sign that the way it grows has changed."
-        if law.choices < 250 or law.account.times < 3:
-            verdict = "The history is too short to tell whether the way it grows has changed."
-        elif not any(part.fitted_numbers for part in law.roles):
-            verdict = "There is no clear sign that the mix of links has changed."
+        verdict = _steady(law) + drift
         return Section(*HEADING, [Text(verdict), *curves], [Finding("Over time.", verdict)])
 
     moments = [each for c in law.changes for each in (c.time, c.earliest, c.latest)]
@@ -47,15 +44,38 @@ def the_regimes(law: GrowthFit) -> Section:
     ]
     blocks: list[Block] = [
         Text(
-            "The law above is an average over the whole history, which is better described as "
-            f"{len(law.regimes)} stretches, or regimes. {wording.CAPPED * law.is_capped}"
+            f"The history is better described as {len(law.regimes)} stretches, or regimes. "
+            f"{wording.CAPPED * law.is_capped}{drift}"
         ),
         *curves,
         Table(("Change", "95% interval", "In", "p"), changes, left=3),
         Folded("The law of each regime", [Table(("Regime", "Pace", "Law"), regimes, left=3)]),
     ]
-    count = len(law.changes)
-    times = {1: "once", 2: "twice"}.get(count, f"{'at least ' * law.is_capped}{count} times")
-    when = f", at {listed(row[0] for row in changes)}" if count <= _NAMED else ""
-    text = f"The way it grows changed {times}{when}, so the law above is an average."
-    return Section(*HEADING, blocks, [Finding("Over time.", text)])
+    inner, outer = (
+        [shown[change.time] for change in law.changes if change.kind != other]
+        for other in ("outer", "inner")
+    )
+    sentences = [_steady(law)]
+    if inner:
+        changed = f"The law that fits best changed {_when(inner, law.is_capped)}"
+        sentences = [f"{changed}, so the one above is an average."]
+    if outer:
+        sentences.append(f"The mix of newcomers and links changed {_when(outer, law.is_capped)}.")
+    return Section(*HEADING, blocks, [Finding("Over time.", " ".join(sentences) + drift)])
+
+
+def _steady(law: GrowthFit) -> str:
+    if law.choices < 250 or law.account.times < 3:
+        return "The history is too short to tell whether the law changed."
+    is_searched = law.provenance.settings.get("model") is None
+    if not (is_searched or any(part.fitted_numbers for part in law.roles)):
+        return "This law leaves no number to fit, so a change in it cannot show."
+    when = " at any one time" * (law.drift in ("inner", "both"))
+    return f"There is no clear sign that the law changed{when}."
+
+
+def _when(times: list[str], is_capped: bool) -> str:
+    count = {1: "once", 2: "twice"}.get(len(times), f"{len(times)} times")
+    if is_capped:
+        return f"at least {count}"
+    return f"{count}, at {listed(times)}" if len(times) <= _NAMED else count

@@ -11,13 +11,18 @@ import numpy as np
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth.engine.log import Log
 from graphtide.growth.engine.node_weights import (
+    BLANK,
     DEGREE,
+    SAME,
     TRIANGLES,
+    UNRELATED,
     NodeWeights,
+    boost_of,
     clock_exponent,
     count_link,
     has_clock,
-    same_group,
+    has_group,
+    relation,
     table_weight,
 )
 from graphtide.numerics import pair_table
@@ -121,16 +126,16 @@ def _plus(high: float, low: float, amount: float) -> tuple[float, float]:
 
 
 @inlined
+def _add(sums: Floats, row: int, high: float, low: float) -> None:
+    sums[row, 0], sums[row, 1] = _plus(sums[row, 0], sums[row, 1] + low, high)
+
+
+@inlined
 def _weight(weights: NodeWeights, term: int, state: Ints, node: int, origin: float) -> float:
     weight = table_weight(weights, term, state, node)
     if weight > 0 and has_clock(weights, term):
         weight *= math.exp(clock_exponent(weights, term, state, node, 0) - origin)
     return weight
-
-
-@inlined
-def _boost(weights: NodeWeights, term: int, drawn: int, node: int) -> float:
-    return weights.boost[term, 0] if same_group(weights, term, drawn, node) else 1.0
 
 
 @subroutine
@@ -146,7 +151,7 @@ def _weigh_free(
         out[node] = 0.0
         if barred[node] != mark:
             out[node] = _weight(weights, term, state, node, origin)
-            out[node] *= _boost(weights, term, drawn, node)
+            out[node] *= boost_of(weights, term, drawn, node)
             total += out[node]
     return total, origin
 
@@ -193,7 +198,8 @@ def rescale(graph: Graph, scales: Scales, old: int) -> None:
     """Normalise each term for each first end, by taking what it may not choose from the total."""
     state, weights = graph.state, scales.weights
     barred, scratch = np.full(old, -1, np.int32), np.empty(old)
-    groups = np.empty((weights.group.shape[1], 2))
+    # A row a group, and the last for the nodes in none. Then one for each relation to a first end.
+    groups, free = np.empty((weights.group.shape[1] + 1, 2)), np.empty((3, 2))
     for node in range(old):
         paths = -graph.spent_paths[node]
         if scales.closure:
@@ -202,33 +208,31 @@ def rescale(graph: Graph, scales: Scales, old: int) -> None:
         scales.per_path[node] = scales.closure / paths if paths > 0 else 0.0
         scales.even[node] = 0.0 if paths > 0 else scales.closure
     for term, share in enumerate(scales.shares):
-        value, boost = scales.value[term, :old], weights.boost[term, 0]
+        value = scales.value[term, :old]
+        same, blank = weights.boost[term, SAME, 0], weights.boost[term, BLANK, 0]
         scales.top[term] = _weigh_free(weights, term, state, -1, barred, -2, value)[1]
         whole, whole_low = 0.0, 0.0
         groups.fill(0.0)
         for node in range(old):
             whole, whole_low = _plus(whole, whole_low, value[node])
-            if same_group(weights, term, node, node):
-                sums = groups[weights.group[term, node]]
-                sums[0], sums[1] = _plus(sums[0], sums[1], value[node])
+            if weights.group.shape[1]:
+                _add(groups, weights.group[term, node], value[node], 0.0)
         for node in range(old):
-            targets, grouped = graph.targets.node[_span(graph.targets, state, node)], 0.0
-            high, low = _plus(whole, whole_low, -value[node])
-            if same_group(weights, term, node, node):
-                sums = groups[weights.group[term, node]]
-                high, low = _plus(whole, whole_low - sums[1], -sums[0])
-                own, own_low = _plus(sums[0], sums[1], -value[node])
-                for other in targets:
-                    if same_group(weights, term, node, other):
-                        own, own_low = _plus(own, own_low, -value[other])
-                    else:
-                        high, low = _plus(high, low, -value[other])
-                grouped = boost * (own + own_low)
-            else:
-                for other in targets:
-                    high, low = _plus(high, low, -value[other])
-            total, origin = high + low + grouped, scales.top[term]
-            if whole > 0 and total < max(_CANCELLED * whole * max(boost, 1.0), _FAINT):
+            targets = graph.targets.node[_span(graph.targets, state, node)]
+            free.fill(0.0)
+            _add(free, UNRELATED, whole, whole_low)
+            if has_group(weights, term, node):
+                for related in (SAME, BLANK):
+                    row = weights.group[term, node] if related == SAME else -1
+                    _add(free, related, groups[row, 0], groups[row, 1])
+                    _add(free, UNRELATED, -groups[row, 0], -groups[row, 1])
+            _add(free, relation(weights, term, node, node), -value[node], 0.0)
+            for other in targets:
+                _add(free, relation(weights, term, node, other), -value[other], 0.0)
+            total, origin = free[UNRELATED, 0] + free[UNRELATED, 1], scales.top[term]
+            total += same * (free[SAME, 0] + free[SAME, 1])
+            total += blank * (free[BLANK, 0] + free[BLANK, 1])
+            if whole > 0 and total < max(_CANCELLED * whole * max(same, blank, 1.0), _FAINT):
                 barred[node] = node
                 for other in targets:
                     barred[other] = node
@@ -248,7 +252,7 @@ def _second(scales: Scales, state: Ints, first: int, node: int, paths: float) ->
         if origin != scales.top[term]:
             weight = _weight(scales.weights, term, state, node, origin)
         chance += (
-            scales.per_weight[term, first] * weight * _boost(scales.weights, term, first, node)
+            scales.per_weight[term, first] * weight * boost_of(scales.weights, term, first, node)
         )
     return max(chance, 0.0)
 

@@ -14,14 +14,18 @@ from numpy.typing import NDArray
 from graphtide.core.arrays import Ints
 from graphtide.growth.engine.log import Log
 from graphtide.growth.engine.node_weights import (
+    BLANK,
+    SAME,
     SPARE,
     TRIANGLES,
+    UNRELATED,
     NodeWeights,
     blank_state,
     clock_exponent,
     count_link,
     has_clock,
-    same_group,
+    has_group,
+    relation,
     table_row,
     table_weight,
     touch,
@@ -38,7 +42,7 @@ EPOCH_SPAN = _EPOCH_BITS * math.log(2)
 _EPOCH = SPARE
 _FADING = np.array([math.ldexp(1.0, -_EPOCH_BITS * epochs) for epochs in range(6)])
 
-_TOTAL, _GROUPS = 0, 1
+_TOTAL, _BLANKS, _GROUPS = 0, 1, 2
 _LOOKAHEAD = 24
 
 
@@ -48,7 +52,7 @@ class Ledger(NamedTuple):
     state: Ints  # [node, column]
     value: Weights  # [node]
     pushed: Weights  # [node, (high, low)]: the sum over neighbours that push; may be empty
-    sums: Weights  # [_TOTAL | _GROUPS + group, (high, low)]
+    sums: Weights  # [_TOTAL | _BLANKS | _GROUPS + group, (high, low)]
     sum_epoch: Ints
     touched: Ints  # the nodes that the last batch changed
     barred: Ints  # [node]: marks for an exact sum
@@ -122,10 +126,12 @@ def _bring_sum(ledger: Ledger, row: int, epoch: int) -> None:
 
 
 @inlined
-def boosted(ledger: Ledger, value: complex) -> complex:
+def boosted(ledger: Ledger, related: int, value: complex) -> complex:
+    if related == UNRELATED:
+        return value
     boost = ledger.weights.boost
-    slope = value.imag + boost[0, ledger.by] * value.real if ledger.by else 0.0
-    return _scaled(complex(value.real, slope), boost[0, 0])
+    slope = value.imag + boost[0, related, ledger.by] * value.real if ledger.by else 0.0
+    return _scaled(complex(value.real, slope), boost[0, related, 0])
 
 
 @inlined
@@ -134,18 +140,19 @@ def weight_seen(ledger: Ledger, drawn: int, node: int, epoch: int) -> complex:
     value = ledger.value[node]
     if epoch:
         value = _scaled(value, _fading(epoch - ledger.state[node, _EPOCH]))
-    return boosted(ledger, value) if same_group(ledger.weights, 0, drawn, node) else value
+    return boosted(ledger, relation(ledger.weights, 0, drawn, node), value)
 
 
 @inlined
 def total_seen(ledger: Ledger, drawn: int, epoch: int) -> Sum:
     """The sum of ``weight_seen`` over all old nodes."""
     total = ledger.sums[_TOTAL, 0], ledger.sums[_TOTAL, 1]
-    if same_group(ledger.weights, 0, drawn, drawn):
-        row = _GROUPS + ledger.weights.group[0, drawn]
-        _bring_sum(ledger, row, epoch)
-        group = ledger.sums[row, 0] + ledger.sums[row, 1]
-        total = plus(plus(total, -group), boosted(ledger, group))
+    if has_group(ledger.weights, 0, drawn):
+        for related in (SAME, BLANK):
+            row = _GROUPS + ledger.weights.group[0, drawn] if related == SAME else _BLANKS
+            _bring_sum(ledger, row, epoch)
+            part = ledger.sums[row, 0] + ledger.sums[row, 1]
+            total = plus(plus(total, -part), boosted(ledger, related, part))
     return total
 
 
@@ -167,8 +174,7 @@ def _weigh(ledger: Ledger, node: int, origin: float) -> complex:
 @subroutine
 def weigh_afresh(ledger: Ledger, drawn: int, node: int, origin: float) -> complex:
     """As ``weight_seen``, with exponents measured from ``origin``."""
-    value = _weigh(ledger, node, origin)
-    return boosted(ledger, value) if same_group(ledger.weights, 0, drawn, node) else value
+    return boosted(ledger, relation(ledger.weights, 0, drawn, node), _weigh(ledger, node, origin))
 
 
 @subroutine
@@ -232,8 +238,8 @@ def reweigh(ledger: Ledger, node: int, epoch: int) -> tuple[complex, complex]:
     ledger.value[node] = new
     change = difference(new, old)
     add_to(ledger.sums, _TOTAL, change)
-    if same_group(ledger.weights, 0, node, node):
-        row = _GROUPS + ledger.weights.group[0, node]
+    if ledger.weights.group.shape[1]:
+        row = _GROUPS + ledger.weights.group[0, node]  # no group is -1, and so ``_BLANKS``
         _bring_sum(ledger, row, epoch)
         add_to(ledger.sums, row, change)
     return new, old

@@ -13,13 +13,15 @@ from graphtide.numerics.jit import inlined
 DEGREE, IN_DEGREE, OUT_DEGREE, TRIANGLES, FIRST, LAST, STAMP, SPARE = range(8)
 NODE = -1
 """The key of a table that has a row a node."""
+UNRELATED, SAME, BLANK = -1, 0, 1
+"""A candidate, as an end that has a group sees it: in another group, in its own, or in none."""
 
 
 class NodeWeights(NamedTuple):
     """Terms at given parameter values.
 
     A node's weight is a product of table entries, times ``exp(rates @ (FIRST, LAST))``, times
-    ``boost`` if it is in the group of the end already drawn. The last axis of each float array is
+    a ``boost`` by its relation to the end already drawn. The last axis of each float array is
     the lane: lane 0 is the value, and each further lane a derivative of its logarithm (for
     ``rates``, of the rate itself) by one free parameter.
     """
@@ -30,7 +32,7 @@ class NodeWeights(NamedTuple):
     table: Floats  # [row, lane]
     rates: Floats  # [term, 2, lane]
     group: Ints  # [term, node], with no columns if no term has groups; -1 is in no group
-    boost: Floats  # [term, lane]
+    boost: Floats  # [term, SAME | BLANK, lane]
 
 
 def blank_state(nodes: int) -> Ints:
@@ -63,13 +65,23 @@ def clock_exponent(weights: NodeWeights, term: int, state: Ints, node: int, lane
 
 
 @inlined
-def same_group(weights: NodeWeights, term: int, drawn: int, node: int) -> bool:
+def has_group(weights: NodeWeights, term: int, drawn: int) -> bool:
     """``drawn`` is the newcomer, or the first end of an internal link, or -1 on a first draw."""
-    if weights.group.shape[1] == 0 or drawn < 0:
-        return False
-    return (
-        weights.group[term, node] >= 0 and weights.group[term, node] == weights.group[term, drawn]
-    )
+    return weights.group.shape[1] > 0 and drawn >= 0 and weights.group[term, drawn] >= 0
+
+
+@inlined
+def relation(weights: NodeWeights, term: int, drawn: int, node: int) -> int:
+    if not has_group(weights, term, drawn):
+        return UNRELATED
+    group = weights.group[term, node]
+    return BLANK if group < 0 else SAME if group == weights.group[term, drawn] else UNRELATED
+
+
+@inlined
+def boost_of(weights: NodeWeights, term: int, drawn: int, node: int) -> float:
+    related = relation(weights, term, drawn, node)
+    return 1.0 if related == UNRELATED else weights.boost[term, related, 0]
 
 
 @inlined

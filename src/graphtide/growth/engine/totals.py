@@ -31,10 +31,11 @@ from graphtide.growth.engine.log import PULL, PUSH, Events, Ladder, Log
 from graphtide.growth.engine.node_weights import (
     DEGREE,
     OUT_DEGREE,
+    UNRELATED,
     NodeWeights,
     clock_exponent,
     has_clock,
-    same_group,
+    relation,
 )
 from graphtide.numerics.jit import bare_kernel, inlined, prefetch, subroutine
 
@@ -203,9 +204,10 @@ def _push(
             break
         if link >= untold and ladder.rung[rung, 2] & PUSH:
             bring_node(ledger, other, epoch)
-            if same_group(ledger.weights, 0, other, node):
-                told = boosted(ledger, old) if link < first_link else 0j
-                add_to(ledger.pushed, other, difference(boosted(ledger, new), told))
+            related = relation(ledger.weights, 0, other, node)
+            if related != UNRELATED:
+                told = boosted(ledger, related, old) if link < first_link else 0j
+                add_to(ledger.pushed, other, difference(boosted(ledger, related, new), told))
             else:
                 add_to(ledger.pushed, other, change if link < first_link else (new, 0j))
 

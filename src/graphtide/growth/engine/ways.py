@@ -11,12 +11,15 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth.engine.node_weights import (
+    BLANK,
     DEGREE,
     OUT_DEGREE,
+    SAME,
     SPARE,
+    boost_of,
     clock_exponent,
     has_clock,
-    same_group,
+    has_group,
     table_weight,
 )
 from graphtide.growth.engine.world import (
@@ -108,8 +111,7 @@ def _weigh_all(world: World, trees: Trees, dice: Dice, draw: Draw, way: int, slo
                 weight += bits_of(world, middle, draw.drawn) & 3 != 0
         elif way >= 0:
             weight = table_weight(weights, way, state, candidate)
-            if same_group(weights, way, draw.drawn, candidate):
-                weight *= weights.boost[way, 0]
+            weight *= boost_of(weights, way, draw.drawn, candidate)
             if weight > 0:
                 exponent = clock_exponent(weights, way, state, candidate, 0)
                 if exponent > origin:
@@ -126,7 +128,9 @@ def _by_tree(world: World, trees: Trees, dice: Dice, draw: Draw, term: int) -> t
     """A node or -1, and whether that is final. Barred nodes leave the tree as they turn up."""
     sums, weights, first_leaf = trees.sums, trees.weights, trees.first_leaf
     floor = _FAINT if has_clock(weights, term) else 0.0
-    boost = weights.boost[term, 0] if same_group(weights, term, draw.drawn, draw.drawn) else 1.0
+    same = blank = 1.0
+    if has_group(weights, term, draw.drawn):
+        same, blank = weights.boost[term, SAME, 0], weights.boost[term, BLANK, 0]
     hidden = misses = 0
     node = -1
     while node < 0 and sums[term, sum_tree.TOTAL] > floor and misses < TRIES + draw.old // 8:
@@ -136,9 +140,9 @@ def _by_tree(world: World, trees: Trees, dice: Dice, draw: Draw, term: int) -> t
             sum_tree.put(sums, term, first_leaf + node, 0.0)
             hidden, node = hidden + 1, -1
             continue
-        if node >= 0 and boost != 1:
-            favour = boost if same_group(weights, term, draw.drawn, node) else 1.0
-            if uniform(dice.random) * max(boost, 1.0) >= favour:
+        if node >= 0 and (same != 1 or blank != 1):
+            favour = boost_of(weights, term, draw.drawn, node)
+            if uniform(dice.random) * max(same, blank, 1.0) >= favour:
                 node = -1
         misses += 1
     settled = node >= 0 or (floor == 0 and sums[term, sum_tree.TOTAL] == 0)

@@ -206,7 +206,10 @@ def _bounds(snapshot: Snapshot, waiting: Bools, paths: Ints) -> Floats:
             group = scales.weights.group[term, :old]
             in_group = np.zeros(group.max() + 2)
             np.maximum.at(in_group, group[waiting], value[waiting])
-            heaviest = np.maximum(heaviest, in_group[group] * scales.weights.boost[term, 0])
+            same, blank = scales.weights.boost[term, :, 0]
+            heaviest = np.maximum(
+                heaviest, np.maximum(in_group[group] * same, in_group[-1] * blank)
+            )
         same_origin = scales.origin[term, :old] == scales.top[term]
         second += np.where(same_origin, np.minimum(per_weight * heaviest, share), share)
     return np.where(waiting, snapshot.first_ends() * np.maximum(second, 0), -1.0)

@@ -175,7 +175,7 @@ def _last_regime(history: History, model: GrowthFit) -> int:
     starts = history.log.batch_start
     if not model.regimes or model.account.links != starts[-1]:
         return history.scored.start
-    first = int(np.searchsorted(starts, starts[-1] - model.regimes[-1].links))
+    first = int(np.searchsorted(starts, starts[-1] - (model.latest or model.regimes[-1]).links))
     return min(max(first, history.scored.start), len(history.times) - 1)
 
 

@@ -26,6 +26,8 @@ class LatestLaw:
     @classmethod
     def of(cls, fit: GrowthFit) -> "LatestLaw":
         """A role that the last regime lacks keeps its law from the whole history."""
+        if fit.latest:
+            fit = replace(fit, regimes=(fit.latest,))
         laws = stages_of(fit)[-1].laws
         numbers: dict[Role, Numbers] = {}
         for part in (*fit.roles, *(fit.regimes[-1].roles if fit.regimes else ())):

@@ -15,6 +15,7 @@ from graphtide.growth.model import Law, Role, Term
 from graphtide.growth.preference.curve import reported
 from graphtide.growth.preference.fitness import fit_fitness
 from graphtide.growth.preference.result import Attachment, AttachmentCurve
+from graphtide.growth.preference.rival import fitness_rival
 from graphtide.growth.preference.spells import Spells
 from graphtide.growth.records import SCOPE_TITLES, Scope
 from graphtide.growth.uncertainty import Spread, spread_of
@@ -63,6 +64,9 @@ def attachment(
     else:
         fits = [_fit_curve(spells, (role,), role) for role in present]
     laws = [f"{curve.role}: " * (len(fits) > 1) + term.text(_DIGITS) for term, curve in fits]
+    is_rising = any((curve.exponent.low or 0) > 0 for _, curve in fits)
+    with progress.task("Testing whether nodes differ from the start"):
+        rival = fitness_rival(history, start) if is_rising else None
     moment = start.isoformat() if isinstance(start, date) else start
     account = history.account()
     return Attachment(
@@ -71,6 +75,7 @@ def attachment(
         scored_share=account.scored_share,
         account=account,
         fitness=nodes,
+        fitness_rival=rival,
         provenance=Provenance({"fitness": fitness, "pooled": pooled or fitness, "start": moment}),
     )
 

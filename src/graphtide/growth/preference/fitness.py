@@ -7,20 +7,19 @@ import numpy as np
 import polars as pl
 
 from graphtide.core.arrays import Floats
-from graphtide.growth.fitness_prior import ENTRY, SLOPES, VARIANCE
 from graphtide.growth.knots import choose_knots, curve_factors
 from graphtide.growth.model import Factor, Term
 from graphtide.growth.preference.curve import reported
 from graphtide.growth.preference.frailty import NO_VARIANCE, Frailty
+from graphtide.growth.preference.prior import ENTRY, SLOPES, TILTS, VARIANCE
 from graphtide.growth.preference.result import AttachmentCurve, Fitness
 from graphtide.growth.preference.spells import Spells
 from graphtide.growth.records import Parameter
 from graphtide.numerics.tails import Z95, chi_squared_tail
 
-_START = (0.6, 0.0, 0.0, 0.3)
 _NO_GAIN = 0.01
-_ENTRY_UNKNOWN = 0.5
-"""Where the data remove less than this of the power's prior variance, it is not tested."""
+_TILT_UNKNOWN = 0.5
+"""Where the data remove less than this of a power's prior variance, it is not tested."""
 
 
 def fit_fitness(spells: Spells) -> tuple[Term, AttachmentCurve, Fitness]:
@@ -29,10 +28,7 @@ def fit_fitness(spells: Spells) -> tuple[Term, AttachmentCurve, Fitness]:
     knots = choose_knots(counts)
     straight, bent = frailty.basis(()), frailty.basis(knots)
 
-    frailty.set_access(straight, np.array(_START))
-    frailty.set_clump(straight, np.array(_START))
-    rough = frailty.climb(straight, np.array(_START), None).point
-    power = frailty.settle(straight, rough, frailty.curvature(straight, rough).information)
+    power = frailty.best_power()
     at_power = frailty.curvature(straight, power.point)
 
     start = np.insert(power.point, 1, np.zeros(len(knots)))
@@ -41,11 +37,11 @@ def fit_fitness(spells: Spells) -> tuple[Term, AttachmentCurve, Fitness]:
     model, robust = both = at_curve.covariances()
     estimates = np.exp(frailty.log_fitness) * frailty.prior.means(curve.point)
     moves = at_curve.moves.copy()
-    moves[ENTRY] += frailty.prior.tilts(curve.point)
+    moves[TILTS] += frailty.prior.tilts(curve.point)
 
     # Values compare only under one access, so both rivals climb again under the curve's.
     plain = frailty.climb(straight, power.point, at_power.information)
-    equal = frailty.climb(bent, curve.point, at_curve.information, equal=True)
+    equal = frailty.climb(bent, curve.point, at_curve.information, without="fitness")
     prior = _prior(curve.point, np.diag(model), np.diag(robust), 2 * (curve.value - equal.value))
     doubt = np.max([(each @ moves * moves).sum(axis=0) for each in both], axis=0)
     low, high = _intervals(estimates, frailty.prior.shapes(curve.point) + frailty.chosen, doubt)
@@ -82,12 +78,12 @@ def fit_fitness(spells: Spells) -> tuple[Term, AttachmentCurve, Fitness]:
 def _prior(
     point: Floats, model: Floats, robust: Floats, ratio: float
 ) -> tuple[Parameter, Parameter]:
-    """Its variance, with the test that all nodes are alike, and the power of unscored links."""
+    """Its variance, with the test that all nodes are alike, and the power of links on entry."""
     errors, ratio = np.sqrt(np.maximum(model, robust)), max(ratio, 0.0)
-    free = [VARIANCE, ENTRY] if model[ENTRY] < _ENTRY_UNKNOWN else [VARIANCE]
+    free = [VARIANCE, *np.arange(len(point))[TILTS][model[TILTS] < _TILT_UNKNOWN]]
     scaled = ratio / max(float(np.mean(robust[free] / model[free])), 1.0)
     # A variance cannot go below zero, so half the time it adds no freedom.
-    fewer = chi_squared_tail(scaled, 1) if ENTRY in free else float(scaled < _NO_GAIN)
+    fewer = chi_squared_tail(scaled, len(free) - 1) if free[1:] else float(scaled < _NO_GAIN)
     p_value = (fewer + chi_squared_tail(scaled, len(free))) / 2
 
     def parameter(name: str, value: float, error: float, least: float) -> Parameter:

@@ -10,22 +10,35 @@ whose size is measured from such ties.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.growth.engine.exposures import share_out
-from graphtide.growth.fitness_prior import ENTRY, EVIDENCE, SLOPES, VARIANCE, Prior
 from graphtide.growth.knots import log_basis
 from graphtide.growth.preference.exposure import exposures
+from graphtide.growth.preference.prior import (
+    ENTRY,
+    EVIDENCE,
+    PRIOR_NUMBERS,
+    SLOPES,
+    TILTS,
+    VARIANCE,
+    Prior,
+)
 from graphtide.growth.preference.spells import Spells
 from graphtide.numerics.fixed_point import fixed_point
 from graphtide.numerics.newton import Region, Slope, maximise
 
+START = (0.6, 0.0, 0.0, 0.0, 0.0, 0.3)
+"""A point with a plain power for its curve."""
 NO_VARIANCE = 1e-4
 _MOST_VARIANCE = 25.0
 _MOST_EVIDENCE = 2.0
 _STEEPEST = 8.0
+_STEEPEST_BETWEEN = 2.5
+"""Of the powers between cohorts. Steeper ones would only dress up the first few nodes."""
 _NUDGE = 1e-3
 _FITNESS_TOLERANCE = 1e-6
 _GAIN_TOLERANCE = 1e-3
@@ -99,10 +112,10 @@ class Frailty:
         fitness = gained / (shape + self.expected)
         due = np.bincount(spells.degree, pull * fitness[spells.node] * self._hazards())
         by_shape = digamma(gained) - digamma(shape) - np.log1p(self.expected / shape) + 1 - fitness
-        # Standard normal priors hold these two at zero where all nodes enter alike.
-        value -= (point[ENTRY] ** 2 + point[EVIDENCE] ** 2) / 2
+        # Standard normal priors hold these at zero where all nodes enter alike.
+        value -= np.square(point[ENTRY:VARIANCE]).sum() / 2
         by_prior = (
-            (self.chosen - fitness * self.expected) @ prior.tilts(point) - point[ENTRY],
+            *prior.tilts(point) @ (self.chosen - fitness * self.expected) - point[TILTS],
             by_shape @ prior.extra - point[EVIDENCE],
             -by_shape.sum() / point[VARIANCE] ** 2,
         )
@@ -113,7 +126,8 @@ class Frailty:
         values = self._node_values(basis, point)
         rows, moves, scores = [], [], []
         # Along single slopes of the curve's pieces, since the factors are nearly collinear.
-        directions = np.eye(len(point)) - np.diag(np.arange(len(point) - 1) < len(point) - 4, 1)
+        has_next = np.arange(len(point) - 1) < len(point) - PRIOR_NUMBERS - 1
+        directions = np.eye(len(point)) - np.diag(has_next, 1)
         for moved in point + _NUDGE * directions:
             rows.append((gradient - self.score(basis, moved)[1]) / _NUDGE)
             moves.append((self.log_fitness - centre) / _NUDGE)
@@ -127,11 +141,16 @@ class Frailty:
         return Curvature(back @ positive @ back.T, back @ np.array(moves), back @ np.array(scores))
 
     def climb(
-        self, basis: Floats, start: Floats, information: Floats | None, *, equal: bool = False
+        self,
+        basis: Floats,
+        start: Floats,
+        information: Floats | None,
+        *,
+        without: Literal["fitness", "attachment"] | None = None,
     ) -> Estimate:
         """The peak at the present access. With no ``information``, each step measures its own.
 
-        With ``equal``, all nodes have the same fitness.
+        ``without`` fitness all nodes are alike, and ``without`` attachment the curve is flat.
         """
 
         def slope(point: Floats) -> Slope:
@@ -139,11 +158,24 @@ class Frailty:
             return Slope(*self.score(basis, point), known)
 
         high, stride = np.full(len(start), _STEEPEST), np.full(len(start), 0.5)
-        high[ENTRY:] = (0, 0, NO_VARIANCE) if equal else (_STEEPEST, _MOST_EVIDENCE, _MOST_VARIANCE)
-        low = np.append(-high[:EVIDENCE], (0, NO_VARIANCE))
+        high[ENTRY + 1 :] = _STEEPEST_BETWEEN, _STEEPEST_BETWEEN, _MOST_EVIDENCE, _MOST_VARIANCE
+        low = np.append(-high[: ENTRY + 1], (0, 0, 0, NO_VARIANCE))
+        if without == "fitness":
+            low[ENTRY] = 0.0
+            high[ENTRY:] = low[ENTRY:]
+        if without == "attachment":
+            low[SLOPES] = high[SLOPES] = 0.0
         region = Region(low, high, stride, np.zeros(len(start), np.bool_))
         peak = maximise(slope, np.clip(start, low, high), region, _GAIN_TOLERANCE)
         return Estimate(peak.point, peak.slope.value, peak.converged)
+
+    def best_power(self) -> Estimate:
+        """The peak, from nothing, where the curve is a plain power."""
+        basis, start = self.basis(()), np.array(START)
+        self.set_access(basis, start)
+        self.set_clump(basis, start)
+        rough = self.climb(basis, start, None).point
+        return self.settle(basis, rough, self.curvature(basis, rough).information)
 
     def settle(self, basis: Floats, start: Floats, information: Floats) -> Estimate:
         """The peak, with access set again until that no longer moves it."""

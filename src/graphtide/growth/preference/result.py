@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, ClassVar
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.growth import wording
+from graphtide.growth import meanings, wording
 from graphtide.growth.chronicle import Account
-from graphtide.growth.records import SCOPE_TITLES, Parameter, Scope
+from graphtide.growth.records import SCOPE_TITLES, FitnessRival, Parameter, Scope
 from graphtide.growth.uncertainty import LEVEL
 from graphtide.results import Result
 from graphtide.results.text import counted, number, table
@@ -78,7 +78,7 @@ class Fitness:
     variance: Parameter
     """Of the gamma prior, with the test that all nodes have the same fitness."""
     entry: Parameter
-    """Among nodes that enter together, the prior's mean goes as this power of unscored links."""
+    """Among nodes that enter together, the prior's mean goes as this power of links on entry."""
     clump: float
     """How many choices count as one, because nodes take several links at a time."""
     nodes: tuple[str, ...]
@@ -103,7 +103,7 @@ class Fitness:
         ]
         if self.is_found and not (entry.low or 0.0) <= 0 <= (entry.high or 0.0):
             lines.append(
-                "  It also goes with a node's unscored links, to the power "
+                "  It also goes with a node's links on entry, to the power "
                 f"{wording.figure(entry, entry.estimate)} (95%: {wording.interval(entry)})."
             )
         if self.clump > _CLUMP_SHOWN:
@@ -140,9 +140,13 @@ class Attachment(Result):
     scored_share: float
     account: Account
     fitness: Fitness | None = None
+    fitness_rival: FitnessRival | None = None
+    """Where nodes with more links are chosen more: whether fitness alone explains that."""
 
     def summary(self) -> str:
         parts = [part.summary() for part in (*self.curves, self.fitness) if part]
+        if self.fitness_rival:
+            parts.append(meanings.rich_or_different(self.fitness_rival))
         return "\n\n".join([*parts, f"Model: {self.model}", wording.coverage(self.account)])
 
     def to_frame(self) -> pl.DataFrame:

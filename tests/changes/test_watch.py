@@ -123,7 +123,19 @@ def test_weights_count_and_keep_their_decimal_mark(tmp_path):
     (tmp_path / "e").write_text("source;target;time;weight\n" + "".join(lines))
     alarm = next(watch(tmp_path / "e", 1))
     assert (alarm["time"], alarm["kind"]) == (10, "volume")
-    assert alarm["volume_ratio"] == pytest.approx(19**0.5, rel=0.3)
+    assert alarm["volume_ratio"] == pytest.approx(19, rel=0.2)
+
+
+def test_steady_growth_and_a_fall_in_volume_name_no_hubs_or_communities(tmp_path):
+    rng = np.random.default_rng(0)
+    grown = [f"{a},{b},{a}\n" for a in range(2, 1200) for b in rng.choice(a, 2, replace=False)]
+    assert not list(watch(written(tmp_path, grown), 50))
+    activity = rng.dirichlet(np.full(60, 2.0))
+    pairs = [rng.choice(60, (300 if step < 14 else 100, 2), p=activity) for step in range(18)]
+    lines = [f"{a},{b},{step}\n" for step, ends in enumerate(pairs) for a, b in ends]
+    (alarm,) = watch(written(tmp_path, lines), 1)
+    assert (alarm["time"], alarm["kinds"]) == (14, ["volume"])
+    assert alarm["volume_ratio"] == pytest.approx(1 / 3, rel=0.1)
 
 
 def test_lateness_restores_the_order(tmp_path, expected):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.changes import contrasts, cycles
+from graphtide.changes import contrasts, cycles, volume
 from graphtide.changes.evidence import Evidence
 from graphtide.changes.explaining import Explanation, explain
 from graphtide.changes.frames import Frame
@@ -101,4 +101,6 @@ class Monitor:
                 ),
             )
         told = explain(frames[start:], phases[start:], cut - start, finding, self.directed)
+        if told.kinds == ("volume",) and not volume.differs(told.volume_ratio):
+            return None
         return Alarm(int(steps[cut]), self.p_value, finding.effect, told)

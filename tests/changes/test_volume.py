@@ -142,10 +142,11 @@ def test_pubmeds_cut_off_year_is_no_change():
     assert 2010 not in [change.time for change in found.changes]
 
 
-def test_the_ratio_of_abilenes_alarm_is_that_of_its_totals(run, shared_data):
+def test_the_ratio_of_abilenes_alarm_is_that_of_its_totals(run, shared_data, tmp_path):
     path = shared_data / "backbones" / "abilene-3days.csv.gz"
     options = ("--directed", "--every", "1h", "--period", "24")
-    lines = run("watch", *options, stdin=gzip.decompress(path.read_bytes())).stdout.splitlines()
+    (tmp_path / "rows.csv").write_bytes(gzip.decompress(path.read_bytes()))
+    lines = run("watch", tmp_path / "rows.csv", *options).stdout.splitlines()
     ratios = {alarm["time"]: alarm["volume_ratio"] for alarm in map(json.loads, lines)}
     net = gt.read(path, directed=True)
     before, after = (

@@ -106,7 +106,7 @@ def step_test(
     evenness = 1 - own * float(np.sum(contrast**4))
     z = (between - expected) / (max(expected, mean_noise) * math.sqrt(2 * evenness / coordinates))
     part = scatter[-_MOST_FOR_SKEW:, -_MOST_FOR_SKEW:]
-    cube = float(np.trace(part @ part @ part)) / max(float(np.sum(part**2)), 1e-300) ** 1.5
+    cube = float(np.trace(part @ part @ part)) / max(float(np.sum(part**2)) ** 1.5, 1e-300)
     freedom = float(np.clip(1 / max(cube, 1e-9) ** 2, 1, min(coordinates, free)))
     ratio = max(1 + z * math.sqrt(2 / freedom), 0.0)
     p_value = float(special.fdtrc(freedom, freedom * free, ratio))

@@ -41,6 +41,8 @@ class Structure:
         self.churn = churn(frames)
         self._floors = {view: 2 * self.churn * window.grains[view] for view in VIEWS}
         self._seen = np.logical_or.accumulate(window.present).sum(axis=1)
+        # While the nodes multiply this fast, no snapshot is like the one before.
+        self._is_young = np.diff(self._seen, prepend=0) > _YOUNG * self._seen
         self._is_growing = window.is_growing
         self._jumps: dict[View, tuple[Floats, float]] = {}
         jumping = (trust * gram(window.shares), self.grams["flows"])
@@ -53,12 +55,14 @@ class Structure:
             )
 
     def jump(self, view: View, cut: int, usable: Ints) -> Test:
-        if self._is_young(cut):
+        if self._is_young[cut - 1 : cut + 1].all():
             return NO_EVIDENCE
         values, floor = self._jumps[view]
         return contrasts.outlier_test(values, cut, usable, self.phases, floor, both_ways=False)
 
     def step(self, view: View, start: int, cut: int, stop: int) -> Test:
+        if drifts := self._is_growing and view != "hubs":
+            start += int(np.cumprod(self._is_young[start:cut]).sum())
         if min(cut - start, stop - cut) < 2:
             return NO_EVIDENCE
         inner, phases = self._whitened[view][start:stop, start:stop], self.phases[start:stop]
@@ -69,15 +73,8 @@ class Structure:
         # Slow drift differs from end to end too. A change must be more than a straight line.
         line = np.linspace(0, 1, stop - start)
         beyond = step(drift=line).p_value
-        if not self._is_growing or view == "hubs":
+        if not drifts:
             return Test(min(max(test.p_value, (beyond / _DRIFT_LEVEL) ** 4), 1.0), test.effect)
-        if self._is_young(cut):
-            return NO_EVIDENCE
         # Growth is sure to move these views, along a curve, so only what is left beyond it counts.
         bent = step(drift=np.column_stack([line, np.log(self._seen[start:stop])])).p_value
         return Test(max(test.p_value, beyond, bent), test.effect)
-
-    def _is_young(self, cut: int) -> bool:
-        """Whether the nodes still multiply so fast that no snapshot is like the one before."""
-        newcomers = np.diff(self._seen, prepend=0) / self._seen
-        return bool(newcomers[cut - 1 : cut + 1].min() > _YOUNG)

@@ -101,7 +101,8 @@ def test_a_large_history_is_tested_on_a_sample_of_its_nodes(monkeypatch):
     assert not gt.temporal.structure(grown, rng=1).could_be_shuffled
     assert gt.temporal.structure(noise(5000, 10_000), rng=1).could_be_shuffled
     time = np.arange(50_000)
-    few = gt.Network.from_arrays(range(11), time * 0, 1 + time // 5000, time)
+    ends = np.random.default_rng(1).integers(4 + time // 3000, size=(2, len(time)))
+    few = gt.Network.from_arrays(range(21), *ends, time)
     assert not gt.temporal.structure(few, rng=1).could_be_shuffled
 
 

@@ -27,7 +27,7 @@ def sudden_changes(net: Network | None, found: Changes) -> Section:
     blocks: list[Block] = [
         Text(_method(found)),
         *(Text(note, "small") for note in found.notes),
-        Charts.of(found.plot(), "The evidence of change, and the events, over time."),
+        Charts.drawn(found.plot, "The evidence of change, and the events, over time."),
     ]
     if not found.changes:
         verdict = _no_change(found)

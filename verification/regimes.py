@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -29,13 +30,20 @@ def spliced(stages: list[tuple[str, int, float, int]], seed: int) -> tuple[Netwo
         plan = extended(plan, fixed_outer(partners, internal), nodes, False, rng)
     time = np.repeat(np.arange(len(plan.batch_start) - 1), np.diff(plan.batch_start))
     ends = grower.fill(plan, schedule, False, rng)
-    return Network.from_arrays(range(nodes), *ends, time), [first for first, _ in schedule[1:]]
+    # Internal links that grow more common in small steps stand for a smooth trend.
+    is_change = [one[:2] != other[:2] for one, other in pairwise(stages)]
+    changes = compress([first for first, _ in schedule[1:]], is_change)
+    return Network.from_arrays(range(nodes), *ends, time), list(changes)
 
 
 SWITCHES = {
     "Weight 0.2 to 0.8, half way": [(mixture(0.2), 1, 0, NODES // 2), (mixture(0.8), 1, 0, NODES)],
     "Weight 0.8 to 0.2, at 30%": [(mixture(0.8), 1, 0, 6000), (mixture(0.2), 1, 0, NODES)],
     "2 to 3 links a newcomer": [(mixture(0.5), 2, 0.5, 8000), (mixture(0.5), 3, 0.5, NODES)],
+    "Weight 0.2 to 0.8, while internal links grow common": [
+        (mixture(0.2 if step <= 20 else 0.8), 1, step / 20, step * NODES // 40)
+        for step in range(1, 41)
+    ],
 }
 STEADY = {
     "A tree": (mixture(0.5), 1, 0.0, FITTED, 1),

@@ -28,7 +28,7 @@ def test_the_page_draws_its_charts_offline(run, edges, tmp_path, visit):
         assert page.locator(f"#{section} .chart svg .role-mark path").count() > 3
     findings = page.locator("#findings").inner_text()
     assert "friend of a friend" in findings
-    assert "active lately" in findings
+    assert "made a new link lately" in findings
     page.set_viewport_size({"width": 380, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 

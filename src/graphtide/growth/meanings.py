@@ -56,7 +56,8 @@ def meaning(term: Term, numbers: Numbers) -> str:
     if {factor.name for factor in term.factors} == {"degree", "above"}:
         return RULES["attachment"].meaning
     tests = max(len(term.attribute_effects), 1)
-    pulls = [_pull(each, numbers, tests) for each in term.factors if not each.is_about_blanks]
+    factors = (each for each in term.factors if not each.is_about_blanks)
+    pulls = list(dict.fromkeys(_pull(each, numbers, tests) for each in factors))
     if len(pulls) < 2:
         return f"a node by {pulls[0] if pulls else 'whether its attributes are on record'}"
     return f"a node by several pulls that multiply: {listed(pulls)}"
@@ -97,11 +98,14 @@ def _pull(factor: Factor, numbers: Numbers, tests: int) -> str:
     shapes = [numbers[f"{factor.name}.{shape.name}"] for shape in factor.rule.shapes]
     trait = _filled(factor.rule.trait, factor) or factor.label(3)
     # Where a shape is fitted in place of the exponent, that is a written 1.
-    exponent = numbers.get(factor.label())
+    exponent = numbers.get(factor.label()) or numbers.get(factor.name)
     if doubt := _doubt(factor, shapes):
         return doubt
     if exponent is None or (exponent.fixed and exponent.estimate == 1 and factor.column is None):
         return trait
+    if factor.level and (exponent.unsettled or not exponent.is_clear(tests)):
+        # The categories that show nothing are told as one.
+        return f"its {factor.column} (in ways that the history does not settle)"
     if not exponent.is_clear(tests if factor.column else 1):
         return f"{trait} (no clear effect)"
     if exponent.unsettled:

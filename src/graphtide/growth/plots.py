@@ -199,7 +199,7 @@ def _degree_tail(twins: "Twins") -> Any:
     x = alt.X("degree:Q", title="Degree").scale(type="log", nice=False)
     x = x.axis(values=_decades(twins.degrees[len(data) - 1], (1, 3)), format=",d")
     y = alt.Y("low:Q", title=None).scale(type="log", nice=False).axis(format="~p", tickCount=3)
-    title = heading("Spread of degrees", "The share of nodes with at least this many links", 66)
+    title = heading("Spread of degrees", "The share of nodes with at least this many partners", 66)
     return banded(data, x, y, ["degree:Q", "observed:Q"], "Twins").properties(title=title, **SIZE)
 
 

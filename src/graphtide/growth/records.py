@@ -7,7 +7,6 @@ from typing import Literal
 from graphtide.core.errors import InputError
 from graphtide.growth.outer import OuterModel
 from graphtide.network import Moment
-from graphtide.numerics.tails import Z95, chi_squared_tail
 
 Scope = Literal["new", "internal", "all"]
 """The choices that a law explains: newcomers', internal links', or both pooled."""
@@ -42,16 +41,14 @@ class Parameter:
     likelihood_ratio: float | None = None
     """For a fitted weight: the rise in deviance when the term is left out."""
     p_value: float | None = None
+    """For a fitted weight or exponent: that of its being zero."""
     unsettled: Unsettled | None = None
 
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
-        end = self.low if self.estimate > 0 else self.high
-        if end is None or self.unsettled == "no_bounds":
+        if self.low is None or self.high is None or self.unsettled == "no_bounds":
             return self.fixed
-        # By the interval's near end, since that may come from a profile.
-        errors = Z95 * self.estimate / max(abs(self.estimate - end), 1e-100)
-        return among * chi_squared_tail(errors**2, 1) < 0.05
+        return not self.low <= 0 <= self.high and among * (self.p_value or 0.0) < 0.05
 
 
 @dataclass(frozen=True)
@@ -131,6 +128,8 @@ class FitnessRival:
     """Whether it explains the history about as well as it does together with attachment."""
     share: float
     """Its gain in log-likelihood over blind chance, as a share of what the two gain together."""
+    variance: float
+    """That of the pulls, whose mean is 1, among nodes that enter alike."""
     choices: int
     """Those that were compared: the first, where there are very many."""
 

@@ -123,7 +123,7 @@ def _parameters(
         limits = [float(region.low[lane]), float(top)]
         is_cut = not space.is_weight[lane] and (ends[0] == limits[0] or ends[1] == limits[1])
         is_cut |= shape.logarithmic and error > _LOOSE
-        if is_cut and error < math.inf and likelihood.choices <= LARGE:
+        if by_profile := bool(is_cut and error < math.inf and likelihood.choices <= LARGE):
             # Near a bound, or near an endless memory, the likelihood is no parabola.
             ends = [uncertainty.profile_end(likelihood, peak, spread, lane, end) for end in limits]
         is_open = (ends[0] == limits[0], ends[1] == limits[1])
@@ -131,6 +131,10 @@ def _parameters(
         low, high = (shape.from_axis(float(end)) for end in ends)
         error *= value if shape.logarithmic else shape.unit
         ratio, p_value = tests.get(lane, (None, None))
+        if not space.is_weight[lane] and space.slot_of(lane).position == EXPONENT:
+            p_value = uncertainty.exponent_test(
+                likelihood, peak, spread, lane, by_profile=by_profile
+            )
         return Parameter(
             scope, name, shape.name, value, error, low, high, False, term, ratio, p_value, unsettled
         )

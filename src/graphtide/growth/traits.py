@@ -9,9 +9,9 @@ from graphtide.measures import Description
 from graphtide.numerics.adjacency import adjacency
 
 TRAITS = {
-    "degree": Description("Degree", "Links that the node had when chosen"),
+    "degree": Description("Degree", "Partners that the node had when chosen"),
     "age": Description("Age", "Links added since the node joined"),
-    "idle": Description("Time idle", "Links added since the node's last"),
+    "idle": Description("Time idle", "Links added since the node's last new one"),
 }
 
 _BIN_RATIO = 1.6

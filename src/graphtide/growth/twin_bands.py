@@ -75,6 +75,8 @@ class Twins(Result):
     degree_tail: Band
     """The share of nodes with at least each of ``degrees``, at the end."""
     top_clique_is_exact: bool
+    copied_share: float = 0.0
+    """The share of links that show no choice, which every twin keeps as they are."""
 
     def verdicts(self) -> dict[str, str | None]:
         """For each statistic, how the twins miss it, or None if they don't."""
@@ -168,6 +170,7 @@ def twins(
         degrees=tuple(levels.tolist()),
         degree_tail=band_of("degree_tail", real.degree_tail, [twin.degree_tail for twin in grown]),
         top_clique_is_exact=all(each.is_exact for each in (real, *grown)),
+        copied_share=1 - history.account().scored_share,
         provenance=Provenance({"count": count, "points": points}, seed),
     )
 

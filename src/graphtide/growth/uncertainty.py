@@ -151,6 +151,20 @@ def weight_test(
     return statistic, min(p_value, 1.0)
 
 
+def exponent_test(
+    likelihood: Likelihood, peak: Peak, spread: Spread, lane: int, *, by_profile: bool
+) -> float:
+    """The p-value for an exponent of zero: by its error, or else by fitting again without it."""
+    statistic = (peak.point[lane] / max(spread.lane_error(lane), 1e-100)) ** 2
+    if by_profile:
+        space = likelihood.space
+        start = softened(peak.point, space.region, 0.02)
+        start[lane] = 0.0
+        without = maximise(likelihood.slope, start, space.pinned(space.region, [lane], start), 0.02)
+        statistic = 2 * (peak.slope.value - without.slope.value) / spread.inflation(lane)
+    return chi_squared_tail(float(statistic), 1)
+
+
 def confounded(peak: Peak, spread: Spread, p_values: dict[int, float]) -> list[tuple[int, int]]:
     """The pairs of weights' lanes for which either term could go, but not both."""
     doubtful = [lane for lane, p_value in p_values.items() if p_value > LEVEL]

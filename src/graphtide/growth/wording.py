@@ -22,10 +22,10 @@ _PARTNERS_NAMED = 10
 _NOT_NEEDED = 0.1
 _CURVE = re.compile(r"\bdegree\^[^,)]+(, above\([^)]+\)\^[^,)]+){2,}")
 _UNSETTLED: dict[Unsettled, str] = {
-    "no_upper_bound": "the history sets it no upper limit",
-    "no_lower_bound": "the history sets it no lower limit",
+    "no_upper_bound": "the history sets no upper limit",
+    "no_lower_bound": "the history sets no lower limit",
     "no_bounds": "any value suits the history",
-    "few_links": "it rests on a handful of links",
+    "few_links": "only a handful of links tell",
 }
 
 
@@ -88,7 +88,7 @@ def cautions(part: RoleFit) -> list[str]:
             f"The history does not clearly need {each.term} (p {significance(each.p_value)}), "
             "though its interval is above 0: without it, the other numbers shift to make up."
             for each in part.parameters
-            if (each.p_value or 0) > _NOT_NEEDED and (each.low or 0) > 0
+            if each.name == "weight" and (each.p_value or 0) > _NOT_NEEDED and (each.low or 0) > 0
         ]
     if impossible := part.impossible:
         named = [*impossible.partners[:_PARTNERS_NAMED]]
@@ -110,11 +110,13 @@ def cautions(part: RoleFit) -> list[str]:
 
 def unsettled_notes(part: RoleFit) -> list[str]:
     """What a table of numbers must say of those that are no findings."""
-    return [
-        f"Don't quote {each.name} of {each.term}: {_UNSETTLED[each.unsettled]}."
-        for each in part.parameters
-        if each.unsettled
-    ]
+    names: dict[Unsettled, list[str]] = {}
+    for each in part.parameters:
+        if each.unsettled:
+            is_factor = each.term == "product" and each.name != "weight"
+            name = each.name if is_factor else f"the {each.name} of {each.term}"
+            names.setdefault(each.unsettled, []).append(name)
+    return [f"Don't quote {listed(some)}: {_UNSETTLED[why]}." for why, some in names.items()]
 
 
 def blanks(shares: Mapping[str, float]) -> str:
@@ -162,7 +164,7 @@ def parameter_rows(parameters: Sequence[Parameter]) -> list[tuple[str, ...]]:
 
 
 def parameter_table(parameters: Sequence[Parameter]) -> str:
-    header = ("term", "number", "estimate", "std error", "95% interval", "p (weight 0)")
+    header = ("term", "number", "estimate", "std error", "95% interval", "p (for 0)")
     return table([header, *parameter_rows(parameters)], left=2, indent="  ")
 
 

@@ -1,5 +1,7 @@
 """The sections that check a law against the history."""
 
+import math
+
 from graphtide.growth import Goodness, Twins, plots
 from graphtide.growth.records import SCOPE_TITLES
 from graphtide.growth.traits import TRAITS
@@ -11,6 +13,7 @@ from graphtide.results.text import listed, percent
 CHOICES = ("attachment", "Who gets chosen")
 TWINS = ("twins", "Real and simulated")
 _NOTABLE = 0.02
+_MUCH_COPIED = 0.1
 
 
 def who_gets_chosen(goodness: Goodness) -> Section:
@@ -27,9 +30,9 @@ def who_gets_chosen(goodness: Goodness) -> Section:
         )
     blocks: list[Block] = [
         Text(
-            "How much more often than by blind choice a node was picked, by the links that it had "
-            "at the time. A rising line means that the rich get richer. Where the dots leave the "
-            "band, the law is wrong."
+            "How much more often than by blind choice a node was picked, by the partners that it "
+            "had at the time. A rising line means that well-linked nodes are picked more. Where "
+            "the dots lie well outside the band, the law is wrong."
         ),
         Charts(by_degree, "Observed and fitted attachment by degree."),
         verdict,
@@ -41,19 +44,25 @@ def who_gets_chosen(goodness: Goodness) -> Section:
 def real_and_simulated(twins: Twins) -> Section:
     verdicts = twins.verdicts()
     misses = [miss for miss in verdicts.values() if miss]
-    matched = [STATISTICS[key].title.lower() for key, miss in verdicts.items() if not miss]
-    match = f"match the real one on {listed(matched)}" if matched else ""
-    if not misses:
-        text = f"Twins, which are networks grown by this law, {match}."
-    elif matched:
-        text = f"Twins, which are networks grown by this law, {match}, but miss elsewhere:"
+    # A statistic that the real network lacks, as a star lacks clustering, matches nothing.
+    defined = {band.name for band in twins.statistics if not math.isnan(band.observed[-1])}
+    matched = [STATISTICS[k].title.lower() for k in verdicts if k in defined and not verdicts[k]]
+    text = "Twins are networks grown by this law."
+    if matched and twins.copied_share > _MUCH_COPIED:
+        text += (
+            f" They copy the {percent(twins.copied_share)} of links that show no choice, which "
+            "flatters them."
+        )
+    if matched:
+        text += f" They match the real one on {listed(matched)}"
+        text += ", but miss elsewhere:" if misses else "."
     else:
-        text = "Twins, which are networks grown by this law, miss the real one on every measure:"
+        text += " They miss the real one on every measure:"
     blocks: list[Block] = [
         Text(
             f"The history was replayed {twins.count} times, with the same nodes arriving at the "
             "same times, and the law making every choice. If the law were the whole story, the "
-            "real network would stay inside the band of these twins."
+            "real network would seldom leave the band of these twins, and never by far."
         ),
         *(Text(miss, "caution") for miss in misses),
         Charts.drawn(

@@ -1,8 +1,11 @@
 """The section on what the law expects next."""
 
+import math
+
 from graphtide.growth import Forecast
 from graphtide.growth.forecasts import plots as forecast_plots
 from graphtide.growth.forecasts import wording as forecast_wording
+from graphtide.numerics.tails import Z95
 from graphtide.report.page import Block, Charts, Finding, Folded, Section
 from graphtide.report.times import readable
 from graphtide.results.blocks import Table, Text
@@ -12,7 +15,7 @@ HEADING = ("forecast", "What comes next")
 
 
 def what_comes_next(forecast: Forecast) -> Section:
-    span = f"the next {counted(forecast.horizon, 'link')}"
+    span = f"the next {counted(forecast.horizon, 'new link')}"
     if forecast.until not in (None, forecast.now) and forecast.clock.kind != "step":
         until = readable([forecast.now, forecast.until or 0], forecast.clock)[1]
         label = "" if forecast.clock.as_date(forecast.now) else "time "
@@ -20,7 +23,8 @@ def what_comes_next(forecast: Forecast) -> Section:
     blocks: list[Block] = [
         Text(
             f"The history was continued {forecast.runs} times for {span}. Newcomers and links "
-            "arrive as they have lately, and the latest law makes every choice."
+            "arrive as they have lately, and every choice is made by the latest law: the one "
+            "that fits the end of the history."
         ),
         *(Text(line, "small") for line in forecast_wording.law_lines(forecast)),
         Text(_caution(forecast), "caution"),
@@ -33,6 +37,7 @@ def what_comes_next(forecast: Forecast) -> Section:
     if forecast.links:
         links = _table(forecast_wording.link_rows(forecast))
         blocks += [Text(forecast_wording.links_title(forecast), "heading"), links]
+        blocks += [Text(note, "small") for note in [forecast_wording.links_note(forecast)] if note]
     if forecast.partners:
         title = "Likeliest partners of the next newcomer"
         partners = _table(forecast_wording.partner_rows(forecast))
@@ -71,13 +76,17 @@ def _table(rows: forecast_wording.Rows) -> Table:
 
 def _finding(forecast: Forecast, span: str) -> str:
     nodes = next(each for each in forecast.statistics if each.name == "nodes")
-    text = (
-        f"If the latest law holds for {span}, about {round(nodes.middle - nodes.now):,} nodes join"
-    )
+    count = round(nodes.middle - nodes.now)
+    joining = f"about {count:,} nodes join" if count > 1 else "hardly any node joins"
+    text = f"If the latest law holds for {span}, {joining}"
     if not forecast.hubs or forecast_wording.favours_no_node(forecast):
         return f"{text}."
     hub = forecast.hubs[0]
-    return (
-        f"{text}, and node {hub.node} can expect the most new links: about {number(hub.gain, 2)} "
-        f"({hub.low:,} to {hub.high:,})."
-    )
+    gain = f"about {number(hub.gain, 2)} ({hub.low:,} to {hub.high:,})"
+    # The first of many near-ties is only the luckiest in these futures.
+    error = (hub.high - hub.low) / (2 * Z95) * math.sqrt(2 / forecast.runs)
+    if len(forecast.hubs) > 1 and hub.gain - forecast.hubs[1].gain < Z95 * error:
+        return (
+            f"{text}, and node {hub.node} is among those that can expect most new partners: {gain}."
+        )
+    return f"{text}, and node {hub.node} can expect the most new partners: {gain}."

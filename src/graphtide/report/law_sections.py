@@ -1,11 +1,13 @@
 """The sections on the fitted law and its rivals."""
 
 import math
+from dataclasses import replace
 
 from graphtide.growth import GrowthFit, RoleFit, meanings, plots, wording
 from graphtide.growth.expression import parse_law
 from graphtide.growth.records import SCOPE_TITLES, Contest, Rival
 from graphtide.growth.role_fit import HANDFUL
+from graphtide.network import Clock
 from graphtide.report.page import Block, Charts, Finding, Folded, Section
 from graphtide.results.blocks import Table, Text
 from graphtide.results.text import counted, number, percent
@@ -128,7 +130,7 @@ def the_rivals(law: GrowthFit) -> Section:
     ]
     for part in law.roles:
         if part.contest:
-            blocks += [Text(SCOPE_TITLES[part.role], "heading"), *_contest(part.contest)]
+            blocks += [Text(SCOPE_TITLES[part.role], "heading"), *_contest(part.contest, law.clock)]
     if rival := law.fitness_rival:
         blocks += [
             Text("Rich get richer, or born different?", "heading"),
@@ -143,12 +145,14 @@ def the_rivals(law: GrowthFit) -> Section:
     return Section("rivals", "Rival laws", blocks)
 
 
-def _contest(contest: Contest) -> list[Block]:
+def _contest(contest: Contest, clock: Clock) -> list[Block]:
     shown = [
         rival
         for rank, rival in enumerate(contest.rivals)
         if rank < _RIVALS_SHOWN or rival.chosen or rival.terms in _CLASSICS
     ]
+    if contest.held_out_from is not None:
+        contest = replace(contest, held_out_from=clock.as_text(contest.held_out_from))
     basis = wording.contest_basis(contest)
     blocks: list[Block] = [
         Text(f"{counted(len(contest.rivals), 'law')} were compared {basis}."),
@@ -164,6 +168,8 @@ def _ranking(rivals: list[Rival]) -> Table:
     rows = []
     for rival in rivals:
         lead = rival.log_likelihood - rivals[chosen].log_likelihood
-        against = "this law" if rival.chosen else f"{lead:+z,.1f}" if math.isfinite(lead) else "n/a"
+        against = f"{lead:+z,.1f}" if math.isfinite(lead) else "n/a"
+        if rival.chosen or rival.log_likelihood == -math.inf:
+            against = "this law" if rival.chosen else "impossible"
         rows.append((rival.terms, str(rival.fitted_numbers), f"{rival.c0:.3f}", against))
     return Table(("Law", "Fitted numbers", "c0", "Log-likelihood, relative"), rows, marked=chosen)

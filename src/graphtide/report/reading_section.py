@@ -37,6 +37,8 @@ def what_was_read(info: io.Info, account: Account | None, stats: Statistics) -> 
         for key, description in STATISTICS.items()
     ]
     blocks += [Text("The network at the end", "heading"), Table((), figures, left=2)]
+    if info.directed:
+        blocks.append(Text("All of these but the count of links ignore direction.", "small"))
     return Section("read", "What was read", blocks)
 
 
@@ -48,7 +50,7 @@ def _fates(account: Account) -> Table:
         ("In the starting graph", "not scored: nothing came before", account.starting),
     ]
     rows = [(kind, fate, f"{n:,}", percent(n / account.links)) for kind, fate, n in fates]
-    aside = {"Repeats of a pair": account.repeats, "From a node to itself": account.self_loops}
+    aside = {"Repeats of a link": account.repeats, "From a node to itself": account.self_loops}
     rows += [(kind, "set aside", f"{count:,}", "") for kind, count in aside.items() if count]
     return Table(("Links", "", "Count", "Share"), rows, left=2)
 

@@ -22,6 +22,7 @@ def the_regimes(law: GrowthFit) -> Section:
         verdict = _steady(law) + drift
         return Section(*HEADING, [Text(verdict), *curves], [Finding("Over time.", verdict)])
 
+    drift = drift.replace(" The", " Besides, the", 1)
     moments = [each for c in law.changes for each in (c.time, c.earliest, c.latest)]
     moments += [each for regime in law.regimes for each in (regime.start, regime.end)]
     shown = dict(zip(moments, readable(moments, law.clock), strict=True))

@@ -218,6 +218,7 @@ def _look_ahead(
     unknown = np.full(len(places) - len(known), np.nan)
     course = [course_of(key, np.append(real[key], unknown), len(past), runs) for key in STATISTICS]
     ahead, now = int(stops[-1]) - len(log.tail), len(past) - 1
+    recent_links = len(log.tail) - int(log.batch_start[window.start])
     growths = [run.growth for run in runs if run.growth]
     return Forecast(
         model=law.text(),
@@ -242,6 +243,7 @@ def _look_ahead(
         directed=log.directed,
         clock=history.network.clock,
         kept=KeptFutures.of(history, window, growths) if growths else None,
+        internal_links=ahead * history.choices("internal", window) / 2 / recent_links,
     )
 
 

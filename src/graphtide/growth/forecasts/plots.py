@@ -22,7 +22,7 @@ def hub_panels(forecast: "Forecast") -> list[Any]:
         return []
     y = alt.Y("node:N", sort=None, title=None).axis(labelLimit=120)
     base = alt.Chart(rows(map(asdict, hubs))).encode(y)
-    x = alt.X("low:Q", title="Links gained").axis(tickCount=5)
+    x = alt.X("low:Q", title="Partners gained").axis(tickCount=5)
     tooltip = ["node:N", "degree:Q", alt.Tooltip("gain:Q", format=".1f"), "low:Q", "high:Q"]
     layers = [
         base.mark_bar(color=MODELLED, opacity=0.25, size=10).encode(x, x2="high:Q"),

@@ -50,6 +50,8 @@ class Forecast(Result):
     kept: KeptFutures | None = None
     rehearsal: Rehearsal | None = None
     """The misses that the bands were widened by."""
+    internal_links: float | None = None
+    """How many links of the horizon are expected to join two old nodes, as lately."""
 
     def today(self) -> Network:
         """The links that the kept futures grew from, each pair at its first time."""

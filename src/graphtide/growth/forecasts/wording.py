@@ -1,5 +1,6 @@
 """A forecast as tables of text, which the terminal and the report share."""
 
+import math
 from typing import TYPE_CHECKING
 
 from graphtide.growth.expression import parse_model
@@ -49,7 +50,23 @@ def links_title(forecast: "Forecast") -> str:
     return f"Likeliest links {whose}{cut_short}"
 
 
+def links_note(forecast: "Forecast") -> str:
+    """How the chance of being next bears on the horizon."""
+    if (expected := forecast.internal_links) is None:
+        return ""
+    if expected == 0:
+        return (
+            "No recent link joined two old nodes, so none is expected within the horizon. "
+            "These are the chances if one does come."
+        )
+    count = "Under 1" if expected < 0.5 else f"About {expected:,.0f}"
+    count = "All" if expected == forecast.horizon else count
+    return f"{count} of the next {counted(forecast.horizon, 'link')} should join two old nodes."
+
+
 def odds(chance: float) -> str:
+    if chance <= 0:
+        return "0%"
     return f"{chance:.1%}" if chance >= 0.01 else f"1 in {number(1 / chance)}"
 
 
@@ -61,8 +78,14 @@ def link_rows(forecast: "Forecast") -> Rows:
     rows: Rows = [("Link", "Is the next such link", "Within the horizon (95%)", "Came")]
     for link in forecast.links:
         within = f"{percent(link.within_horizon)} ({link.low:.0%} to {link.high:.0%})"
+        if link.within_horizon < 0.005:
+            within = f"under {math.ceil(100 * link.high)}%"
+        elif link.within_horizon >= 0.995:
+            within = f"over {math.floor(100 * link.low)}%"
         came = "yes" if link.appeared else "no"
         rows.append((pair(forecast, link), odds(link.chance), within, came))
+    if forecast.internal_links == 0:
+        rows = [(*row[:2], row[3]) for row in rows]
     return _with_outcomes(forecast, rows)
 
 
@@ -135,7 +158,8 @@ def summary(forecast: "Forecast") -> str:
     parts += [NO_FAVOURITES] * favours_no_node(forecast)
     for title, rows_of in tables:
         if len(rows := rows_of(forecast)) > 1:
-            parts.append(f"{title}\n{table(rows, indent='  ')}")
+            note = links_note(forecast) if rows_of is link_rows else ""
+            parts.append("\n".join(filter(None, [title, table(rows, indent="  "), note])))
     if widening := widening_text(forecast):
         parts.append(widening)
     if forecast.backtest:

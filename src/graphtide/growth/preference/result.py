@@ -144,9 +144,16 @@ class Attachment(Result):
     """Where nodes with more links are chosen more: whether fitness alone explains that."""
 
     def summary(self) -> str:
-        parts = [part.summary() for part in (*self.curves, self.fitness) if part]
-        if self.fitness_rival:
-            parts.append(meanings.rich_or_different(self.fitness_rival))
+        parts, rival = [curve.summary() for curve in self.curves], self.fitness_rival
+        if self.fitness and not self.fitness.is_found and rival and rival.suffices:
+            parts.append(
+                "Nodes may well differ in fitness: alone, with a variance of "
+                f"{number(rival.variance, 2)} and a flat curve, it does as well as the curve above."
+            )
+        elif self.fitness:
+            parts.append(self.fitness.summary())
+        if rival:
+            parts.append(meanings.rich_or_different(rival))
         return "\n\n".join([*parts, f"Model: {self.model}", wording.coverage(self.account)])
 
     def to_frame(self) -> pl.DataFrame:

@@ -1,6 +1,8 @@
 """Rich get richer, or born different? Nodes of fixed, unequal pull look like attachment."""
 
+from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,17 @@ _LEAST_SHARE = 0.03
 _OVER_SHUFFLED = 2.0
 
 
+class _Lead(NamedTuple):
+    """What attachment adds to fitness."""
+
+    size: float
+    share: float
+    """Of their joint gain over blind chance."""
+    exponent: float
+    variance: float
+    """Of fitness alone."""
+
+
 def fitness_rival(history: History, start: Moment | date | None) -> FitnessRival:
     """Compare fixed fitness alone with fitness times a power of degree.
 
@@ -30,26 +43,25 @@ def fitness_rival(history: History, start: Moment | date | None) -> FitnessRival
     enough = history.choices_at(roles, np.array([scored.start])) + _MOST_CHOICES
     if (stop := int(history.batches_reaching(roles, enough)[0])) < scored.stop:
         history = History(history.network.until(history.time_of(stop - 1)), start)
-    lead, share, exponent = _lead(history)
-    suffices = exponent <= 0 or lead < _LEAST_LEAD or share < _LEAST_SHARE
+    lead = _lead(history)
+    suffices = lead.exponent <= 0 or lead.size < _LEAST_LEAD or lead.share < _LEAST_SHARE
     if not suffices:
-        try:
-            suffices = share < _OVER_SHUFFLED * _lead(History(_shuffled(history.network), start))[1]
-        except UnsuitableError:
-            suffices = False
+        with suppress(UnsuitableError):
+            shuffled = _lead(History(_shuffled(history.network), start))
+            suffices = lead.share < _OVER_SHUFFLED * shuffled.share
     choices = sum(history.choices(role, history.scored) for role in roles)
-    return FitnessRival(bool(suffices), 1 - share, choices)
+    return FitnessRival(suffices, 1 - lead.share, lead.variance, choices)
 
 
-def _lead(history: History) -> tuple[float, float, float]:
-    """What attachment adds to fitness, its share of their gain over chance, and its exponent."""
+def _lead(history: History) -> _Lead:
     frailty = Frailty(Spells(history))
     power, both = frailty.basis(()), frailty.best_power()
     alone = frailty.climb(power, np.array(START), None, without="attachment")
     blind = np.zeros(len(START))
     blind[VARIANCE] = NO_VARIANCE
     lead, gain = max(both.value - alone.value, 0.0), both.value - frailty.score(power, blind)[0]
-    return lead, lead / max(gain, lead, 1e-9), float(both.point[0])
+    share = lead / max(gain, lead, 1e-9)
+    return _Lead(lead, share, float(both.point[0]), float(alone.point[VARIANCE]))
 
 
 def _shuffled(net: Network) -> Network:

@@ -162,7 +162,8 @@ def build(
 
 
 def _unsuited(anchor: str, title: str, error: UnsuitableError, *, is_main: bool) -> Section:
-    reason = f"This could not be done, because {error}"
+    # Without its file, whose folder is not for a page.
+    reason = f"This could not be done, because {UnsuitableError(error.cause, mend=error.mend)}"
     findings = [Finding("No growth law.", reason)] if is_main else []
     return Section(anchor, title, [Text(reason, "caution")], findings)
 

@@ -1,5 +1,7 @@
 """The section on sudden changes of structure."""
 
+from functools import partial
+
 from graphtide.changes import Change, Changes
 from graphtide.changes.comparing import before_and_after
 from graphtide.changes.records import cells
@@ -92,7 +94,9 @@ def _pictures(net: Network, found: Changes, shown: dict[Moment, str]) -> list[Bl
     blocks: list[Block] = [Text(key, "small")]
     for rank, change in enumerate(pictured):
         title = f"{shown[change.time]}: {_what(change)}"
-        pictures = Charts(before_and_after(net, found, change), "The links before and after.")
+        pictures = Charts.drawn(
+            partial(before_and_after, net, found, change), "The links before and after."
+        )
         blocks += (
             [Text(title, "heading"), pictures] if rank < _OPEN else [Folded(title, [pictures])]
         )

@@ -1,6 +1,7 @@
 """The sections that check a law against the history."""
 
 import math
+from typing import Any
 
 from graphtide.growth import Goodness, Twins, plots
 from graphtide.growth.records import SCOPE_TITLES
@@ -17,8 +18,11 @@ _MUCH_COPIED = 0.1
 
 
 def who_gets_chosen(goodness: Goodness) -> Section:
-    by_degree = [plots.comparison(c) for c in goodness.comparisons if c.trait == "degree"]
-    others = [plots.comparison(c) for c in goodness.comparisons if c.trait != "degree"]
+    def panels(*, by_degree: bool) -> list[Any]:
+        wanted = (each for each in goodness.comparisons if (each.trait == "degree") == by_degree)
+        return [plots.comparison(each) for each in wanted]
+
+    others = Charts.drawn(lambda: panels(by_degree=False), "Observed and fitted choices.")
     worst = max(goodness.comparisons, key=lambda each: each.misplaced)
     verdict = Text(f"On no trait does the law misplace over {percent(_NOTABLE)} of the choices.")
     if worst.misplaced > _NOTABLE:
@@ -34,9 +38,9 @@ def who_gets_chosen(goodness: Goodness) -> Section:
             "had at the time. A rising line means that well-linked nodes are picked more. Where "
             "the dots lie well outside the band, the law is wrong."
         ),
-        Charts(by_degree, "Observed and fitted attachment by degree."),
+        Charts.drawn(lambda: panels(by_degree=True), "Observed and fitted attachment by degree."),
         verdict,
-        Folded("The same check by other traits", [Charts(others, "Observed and fitted choices.")]),
+        Folded("The same check by other traits", [others]),
     ]
     return Section(*CHOICES, blocks)
 

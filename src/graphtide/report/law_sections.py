@@ -29,7 +29,7 @@ def the_law(law: GrowthFit) -> Section:
             "term does the choosing, and its weight says how often. The intervals allow for links "
             "that come in bursts. A small p means that the history needs the term."
         ),
-        Charts([plots.weights(part) for part in law.roles], "The weight of each term."),
+        Charts.drawn(lambda: list(map(plots.weights, law.roles)), "The weight of each term."),
     ]
     for part in law.roles:
         title = f"{SCOPE_TITLES[part.role]}: {counted(part.choices, 'choice')}"
@@ -40,11 +40,14 @@ def the_law(law: GrowthFit) -> Section:
             *(Text(note, "caution") for note in wording.unsettled_notes(part)),
             *(Text(note, "caution") for note in wording.cautions(part)),
         ]
-    curves = [plots.profile(part, curve) for part in law.roles for curve in part.profiles]
+    curves = [(part, curve) for part in law.roles for curve in part.profiles]
     if curves:
         blocks += [
             Text("How sharply each shape is known", "heading"),
-            Charts(curves, "The loss of fit as each shape moves off its estimate."),
+            Charts.drawn(
+                lambda: [plots.profile(*each) for each in curves],
+                "The loss of fit as each shape moves off its estimate.",
+            ),
         ]
     scores = {
         "Log-likelihood": law.log_likelihood,

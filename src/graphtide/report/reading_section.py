@@ -1,6 +1,7 @@
 """The sections that only describe the network."""
 
 from dataclasses import asdict
+from functools import partial
 
 from graphtide import io
 from graphtide.growth.chronicle import Account
@@ -56,5 +57,5 @@ def _fates(account: Account) -> Table:
 
 
 def over_time(course: StatisticsOverTime) -> Section:
-    panels = course_panels([asdict(point) for point in course.checkpoints], course.clock)
-    return Section(*COURSE, [Charts(panels, "Each statistic as the network grows.")])
+    panels = partial(course_panels, [asdict(point) for point in course.checkpoints], course.clock)
+    return Section(*COURSE, [Charts.drawn(panels, "Each statistic as the network grows.")])

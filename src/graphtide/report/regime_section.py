@@ -15,8 +15,10 @@ def the_regimes(law: GrowthFit) -> Section:
     if not law.regimes:
         reason = "This could not be done, because the law gives the history no chance."
         return Section(*HEADING, [Text(reason, "caution")])
-    panels = plots.weights_over_time(law)
-    curves = [Charts(panels, "Each term's weight over time.")] if panels else []
+    curves: list[Block] = []
+    if law.curves:
+        title = "Each term's weight over time."
+        curves.append(Charts.drawn(lambda: plots.weights_over_time(law), title))
     drift = f" {wording.DRIFTING[law.drift]}" if law.drift else ""
     if not law.changes:
         verdict = _steady(law) + drift

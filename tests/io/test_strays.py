@@ -159,3 +159,23 @@ def test_chunks_agree_with_the_whole_on_what_is_stray(tmp_path):
     clock, _, origin = partitions.joined([account for _, account in found])
     assert np.array_equal(np.concatenate([net.time for net, _ in found]), whole.time)
     assert (clock, origin.stray_rows, origin.notes[-1]) == (whole.clock, 3, whole.origin.notes[0])
+
+
+def test_a_topology_keeps_a_link_with_a_stray_date(tmp_path):
+    path = tmp_path / "links.csv"
+    path.write_text(HEADER + "".join([*rows(), "n1,remote,1900-01-01 00:00:00\n"]))
+    assert "remote" not in gt.read(path).labels
+    assert "remote" in gt.failure.read_topology(path).network.labels
+    assert "remote" in gt.reconstruction.read_grid(path, time="time").labels
+
+
+def test_a_fit_out_of_core_sets_the_same_rows_aside(tmp_path):
+    net = gt.growth.simulate("degree", nodes=600, links_per_node=2, rng=1)
+    time = net.time + 10**6
+    time[500] = 0
+    frame = pl.DataFrame({"source": net.source, "target": net.target, "time": time})
+    frame.write_parquet(path := tmp_path / "edges.parquet")
+    whole = gt.growth.fit(gt.read(path), "random + degree")
+    sharded = gt.growth.fit(scan(path), "random + degree", out_of_core=True)
+    assert sharded.account.links == whole.account.links == net.event_count - 1
+    assert sharded.log_likelihood == pytest.approx(whole.log_likelihood)

@@ -48,7 +48,7 @@ def diagnose(
     """
     from graphtide import states
 
-    net = reading.read(topology)
+    net = reading.with_every_row().read(topology)
     shared = given(**{name: reading.options.get(name) for name in _FOR_BOTH})
     seen = states.read_alarms(alarms, every=every, time=alarm_time, **shared)
     settings = given(classes=classes, ahead=ahead, sweeps=sweeps, rng=rng, executor=executor)

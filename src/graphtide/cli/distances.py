@@ -53,6 +53,8 @@ def distances(
     from graphtide import temporal
 
     settings = given(measures=measure or None, weighted=weighted, eigenvalues=eigenvalues)
+    if other is not None:
+        reading = reading.with_every_row()
     net = reading.read(edges)
     result = (
         temporal.snapshot_distances(net, **given(**cutting, executor=executor), **settings)

@@ -93,7 +93,9 @@ def faults(
         from graphtide.states import Diagnosis
 
         found = Diagnosis.load(diagnosis)
-        outputs.deliver(explain_incident(reading.read(model), found, **incident, **solving))
+        outputs.deliver(
+            explain_incident(reading.with_every_row().read(model), found, **incident, **solving)
+        )
         return
     is_timed = client is not None or model.lower().endswith(".toml")
     for is_misplaced, cause in (
@@ -123,7 +125,9 @@ def faults(
         flowgraph = (
             failure.read_flowgraph(model)
             if client is None
-            else failure.service_flowgraph(reading.read(model), client, servers, **service)
+            else failure.service_flowgraph(
+                reading.with_every_row().read(model), client, servers, **service
+            )
         )
         if tree is not None:
             pictures[tree] = lambda: failure.timed_fault_tree(flowgraph, **timing)

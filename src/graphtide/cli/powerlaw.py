@@ -74,7 +74,11 @@ def powerlaw(
     if over_time:
         outputs.deliver(measures.exponent_over_time(_network(file, reading), **shared))
     else:
-        data = _network(file, reading) if column is None else _counts(file, column, reading)
+        data = (
+            _network(file, reading.with_every_row())
+            if column is None
+            else _counts(file, column, reading)
+        )
         outputs.deliver(measures.power_law(data, **shared, rng=rng, executor=executor))
 
 

@@ -29,6 +29,7 @@ def read_input(data: Data) -> Network:
         target=data.target + 1,
         time=False if data.graph_input_type == "NN" else data.time + 1,
         directed=data.directed,
+        keep_stray_times=True,
         separator=separator if data.written("input_line_separator") else None,
     )
     if net.origin is not None:

@@ -1,6 +1,7 @@
 """Fitting one law to one role's choices, with all that is reported about it."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from graphtide.numerics.tails import Z95
 HANDFUL = 10
 """A number that fewer choices than this bear on is no finding."""
 _LOOSE = 0.35
+_QUICK_LINKS = 30_000
 
 
 def fit_role(
@@ -78,6 +80,8 @@ def fit_role(
         # Sampled orders depend on the law, and scoring the fitted text must give the same value.
         value = log_likelihood(history, parse_law(text), roles, batches)
     chance = random_log_likelihood(history, roles, batches)
+    # A pass starts from the first link, however few choices it scores.
+    can_refit = history.size_before(batches.stop)[1] <= (_QUICK_LINKS if brief else LARGE)
     names = [term.text(4) for term in law.terms]
     return RoleFit(
         scope,
@@ -89,7 +93,7 @@ def fit_role(
         math.exp((value - chance) / likelihood.choices),
         space.dimension,
         peak.converged or not possible,
-        _parameters(likelihood, peak, spread, tests, scope),
+        _parameters(likelihood, peak, spread, tests, scope, can_refit),
         tuple((names[space.term_of[one]], names[space.term_of[other]]) for one, other in pairs),
         tuple(curves),
         contest,
@@ -104,6 +108,7 @@ def _parameters(
     spread: Spread | None,
     tests: dict[int, tuple[float, float]],
     scope: Scope,
+    can_refit: bool,
 ) -> tuple[Parameter, ...]:
     space, region = likelihood.space, likelihood.space.region
 
@@ -123,9 +128,11 @@ def _parameters(
         limits = [float(region.low[lane]), float(top)]
         is_cut = not space.is_weight[lane] and (ends[0] == limits[0] or ends[1] == limits[1])
         is_cut |= shape.logarithmic and error > _LOOSE
-        if by_profile := bool(is_cut and error < math.inf and likelihood.choices <= LARGE):
+        by_profile = bool(is_cut and error < math.inf and can_refit)
+        if by_profile or (is_cut and error < math.inf and position in limits):
             # Near a bound, or near an endless memory, the likelihood is no parabola.
-            ends = [uncertainty.profile_end(likelihood, peak, spread, lane, end) for end in limits]
+            reach = partial(uncertainty.profile_end, likelihood, peak, spread, lane)
+            ends = [reach(end, refit=by_profile) for end in limits]
         is_open = (ends[0] == limits[0], ends[1] == limits[1])
         unsettled = _unsettled(likelihood, peak, spread, lane, is_open)
         low, high = (shape.from_axis(float(end)) for end in ends)

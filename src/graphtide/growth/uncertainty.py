@@ -203,16 +203,19 @@ def profile(
 
 
 def profile_end(
-    likelihood: Likelihood, peak: Peak, spread: Spread, lane: int, limit: float
+    likelihood: Likelihood, peak: Peak, spread: Spread, lane: int, limit: float, *, refit: bool
 ) -> float:
-    """How far towards ``limit`` a shape can move before the likelihood rejects it, by bisection."""
+    """How far towards ``limit`` a shape can move before the likelihood rejects it, by bisection.
+
+    Without ``refit`` the other numbers stay as they are, which is quicker and stops sooner.
+    """
     space, threshold = likelihood.space, Z95**2 * spread.inflation(lane)
     kept, rejected, position = float(peak.point[lane]), limit, limit
     least, nearest = peak.slope.value - threshold / 2, peak.point
     for _ in range(_BISECTIONS):
-        point = softened(nearest, space.region, 0.02)
+        point = softened(nearest, space.region, 0.02 * refit)
         point[lane] = position
-        if (value := likelihood.slope(point).value) < least:
+        if (value := likelihood.slope(point).value) < least and refit:
             held = space.pinned(space.region, [lane], point)
             point, (value, *_), _ = maximise(likelihood.slope, point, held, threshold / 50)
         if value >= least:

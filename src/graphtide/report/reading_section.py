@@ -17,9 +17,12 @@ COURSE = ("course", "The network over time")
 
 def what_was_read(info: io.Info, account: Account | None, stats: Statistics) -> Section:
     columns = listed([f"{role} from {column}" for role, column in info.columns.items()] or [""])
+    rows = counted(info.events, "row")
+    if info.stray_rows:
+        rows += f", less {info.stray_rows:,} with a stray time,"
     blocks: list[Block] = [
         Text(
-            f"{counted(info.events, 'row')} gave {counted(info.links, 'distinct link')} among "
+            f"{rows} gave {counted(info.links, 'distinct link')} among "
             f"{counted(info.nodes, 'node')}, at {counted(info.distinct_times, 'time')}. Links were "
             f"taken as {'directed' if info.directed else 'undirected'}"
             + (f", with {columns}." if columns else ".")

@@ -45,6 +45,8 @@ def read_topology_or_forecast(
 ) -> Instance | Forecast:
     """One function for both, since a stream can be looked at only once."""
     named = options.keys() | ({"probability"} if probability is not None else set())
+    # A topology is every link, whatever dates its rows bear.
+    options["keep_stray_times"] = True
     if grids.is_case(data):
         _refuse_options("a MATPOWER case", named - {"directed"}, sources.name_of(data))
         return Instance(grids.read_case(data, merged=False), None, {})

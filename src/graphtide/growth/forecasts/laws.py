@@ -74,7 +74,10 @@ def _reshaped(
 ) -> Term:
     for slot in list(slots_of(term, population)):
         found, shape = numbers.get((at, slot.shape.name)), slot.shape
-        if found is None or found.low is None or found.high is None or found.std_error == math.inf:
+        if found is None or found.low is None or found.high is None:
+            continue
+        if found.std_error == math.inf or found.unsettled == "no_bounds":
+            # The ends of its range are the search's, and no statement about the history.
             continue
         low, middle, high = map(shape.to_axis, (found.low, found.estimate, found.high))
         step = rng.standard_normal() / Z95

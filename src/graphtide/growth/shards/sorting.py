@@ -78,6 +78,10 @@ def sort(partitions: Partitions, scratch: Shelf, pool: Pool, count: int) -> Sort
         stage.put(probe=np.zeros(1))
     read, names, pairs, firsts, pieces = stages
     found: list[_Read] = each(partial(_read, read, count), enumerate(chunks), "Reading")
+    if again := partitions.without_strays(chunks, [one.account for one in found]):
+        cut = each(partial(_read, read, count), again.items(), "Setting stray times aside")
+        for place, one in zip(again, cut, strict=True):
+            found[place] = one
     clock, directed, origin = partitions.joined([one.account for one in found])
     if len({one.hash_of_a_word for one in found}) > 1:
         raise InputError("the workers hash names differently", mend="Give all the same polars.")

@@ -75,6 +75,45 @@ def test_homophily_with_next_to_no_exceptions_gets_no_number(strangers, why):
         assert "times for" not in sentences(law)
 
 
+@pytest.mark.parametrize("blank_every", [7, 600])
+def test_perfect_homophily_outlives_blanks_and_saving(blank_every):
+    rng, new = np.random.default_rng(1), np.arange(3, 600)
+    ends = np.append([1, 2], new), np.append([0, 0], rng.integers(new // 3) * 3 + new % 3)
+    lands = [None if n % blank_every == 5 else f"l{n % 3}" for n in range(600)]
+    net = gt.Network.from_arrays(range(600), *ends, np.append([0, 0], new))
+    net = replace(net, attributes=pl.DataFrame({"land": lands}))
+    law = fit(net)
+    assert law.parameter("product", "same(land)").p_value < 1e-6
+    for each in (law, fit(net, law)):
+        assert "same land as the other end (an advantage whose size" in sentences(each)
+
+
+def test_a_category_that_is_never_chosen_has_a_direction():
+    rng, new = np.random.default_rng(1), np.arange(1, 900)
+    kinds = pl.DataFrame({"kind": ["shy" if n % 3 == 2 else "bold" for n in range(900)]})
+    old = rng.integers(new)
+    net = replace(in_order(new, old - (old % 3 == 2)), attributes=kinds)
+    assert "the kind shy (a handicap whose size" in sentences(fit(net))
+
+
+@pytest.mark.parametrize("fitness", [False, True])
+def test_the_attachment_curve_of_a_star_is_not_quoted(fitness):
+    summary = gt.growth.attachment(star(300), fitness=fitness).summary()
+    assert "no limit on how steep" in summary
+    assert "Best power" not in summary
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_dense_graph_in_random_order_has_no_law_but_chance(seed):
+    pairs = np.random.default_rng(seed).permutation(np.transpose(np.triu_indices(70, 1)))
+    net = in_order(*pairs[:1950].T)
+    law = fit(net, regimes=True)
+    assert (law.model, law.changes) == ("random", ())
+    ahead = gt.growth.forecast(net, law, runs=40, rng=seed)
+    assert next(each.high for each in ahead.statistics if each.name == "max_degree") <= 69
+    assert all(hub.low <= hub.gain <= hub.high <= 69 - hub.degree for hub in ahead.hubs)
+
+
 def test_a_weight_that_the_history_cannot_tell_gets_no_share():
     law = fit(simulate("degree", nodes=400, links_per_node=2, rng=1), "degree + power(1)")
     assert {each.unsettled for each in law.parameters if not each.fixed} == {"no_bounds"}
@@ -221,8 +260,8 @@ def test_a_link_that_cannot_come_within_the_horizon_gets_no_such_chance():
 @pytest.mark.parametrize(
     ("name", "said", "unsaid"),
     [
-        ("random-order", "no clear sign that the law changed", "an average"),
-        ("unequal-activity", "can't tell whether the rich get richer", "an average"),
+        ("random-order", "no clear sign that the law changed", "throughout"),
+        ("unequal-activity", "can't tell whether the rich get richer", "throughout"),
     ],
 )
 def test_the_known_cases(shared_data, name, said, unsaid):

@@ -122,6 +122,8 @@ def fit(
     at_once = len(history.log.tail) <= LARGE and executor is None
     scopes = plan.scopes(history)
     followed = parallel_map(follow, scopes) if at_once else list(map(follow, scopes))
+    if isinstance(model, GrowthFit):
+        followed = [replace(each, whole=_with_doubts_of(model, each.whole)) for each in followed]
     whole = assembled(history, tuple(each.whole for each in followed), Provenance(settings))
     whole = replace(whole, blanks=_blanks(history, followed))
     if any(part.contest and favours_the_linked(part) for part in whole.roles):
@@ -131,6 +133,17 @@ def fit(
         return whole
     with progress.task("Looking for changes of the law"):
         return replace(whole, **find_regimes(history, followed, max_regimes, executor)._asdict())
+
+
+def _with_doubts_of(earlier: GrowthFit, part: RoleFit) -> RoleFit:
+    """A number that a fit left unsettled is no better known for being written into its law."""
+    doubts = {
+        (each.position, each.name): each.unsettled
+        for each in earlier.parameters
+        if part.role == each.role or "all" in (part.role, each.role)
+    }
+    numbers = (replace(p, unsettled=doubts.get((p.position, p.name))) for p in part.parameters)
+    return replace(part, parameters=tuple(numbers))
 
 
 def _blanks(history: History, followed: list[Followed]) -> dict[str, float]:

@@ -12,6 +12,9 @@ from graphtide.results.text import listed, number, percent
 Numbers = Mapping[str, Parameter]
 """A term's numbers, by name."""
 
+_NEARLY_ALL = 0.9
+_FLAT = {"power": 0.0, "pfp": -0.35}
+"""The shapes below which the pull falls with degree: for pfp, from about 25 partners on."""
 _SUBJECTS: dict[Reads, str] = {
     "degree": "its partners",
     "in_degree": "the links to it",
@@ -77,8 +80,9 @@ def rich_or_different(rival: FitnessRival | None) -> str:
     if rival is None:
         return "Nodes that differ from the start can look the same, and that was not tested."
     if rival.suffices:
+        verb = "explain" if rival.share >= _NEARLY_ALL else "may explain"
         return (
-            "Nodes that differ from the start explain the pull of the well linked about as well, "
+            f"Nodes that differ from the start {verb} the pull of the well linked as well, "
             "so this history can't tell whether the rich get richer or were born different."
         )
     return (
@@ -90,7 +94,8 @@ def rich_or_different(rival: FitnessRival | None) -> str:
 def _rises(factor: Factor) -> bool:
     if factor.rule.reads not in COUNTS or factor.name in ("singleton", "doubleton"):
         return False
-    return (factor.exponent or 0) * ((factor.shapes[0] or 0) if factor.name == "power" else 1) > 0
+    slope = (factor.shapes[0] or 0) - _FLAT[factor.name] if factor.name in _FLAT else 1
+    return (factor.exponent or 0) * slope > 0
 
 
 def _pull(factor: Factor, numbers: Numbers, tests: int) -> str:
@@ -103,7 +108,7 @@ def _pull(factor: Factor, numbers: Numbers, tests: int) -> str:
         return doubt
     if exponent is None or (exponent.fixed and exponent.estimate == 1 and factor.column is None):
         return trait
-    if factor.level and (exponent.unsettled or not exponent.is_clear(tests)):
+    if factor.level and (exponent.unsettled == "few_links" or not exponent.is_clear(tests)):
         # The categories that show nothing are told as one.
         return f"its {factor.column} (in ways that the history does not settle)"
     if not exponent.is_clear(tests if factor.column else 1):

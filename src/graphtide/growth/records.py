@@ -47,7 +47,7 @@ class Parameter:
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
         if self.low is None or self.high is None or self.unsettled == "no_bounds":
-            return self.fixed
+            return self.fixed and self.unsettled != "no_bounds"
         return not self.low <= 0 <= self.high and among * (self.p_value or 0.0) < 0.05
 
 
@@ -128,8 +128,6 @@ class FitnessRival:
     """Whether it explains the history about as well as it does together with attachment."""
     share: float
     """Its gain in log-likelihood over blind chance, as a share of what the two gain together."""
-    variance: float
-    """That of the pulls, whose mean is 1, among nodes that enter alike."""
     choices: int
     """Those that were compared: the first, where there are very many."""
 

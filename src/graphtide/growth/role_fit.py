@@ -128,8 +128,8 @@ def _parameters(
         limits = [float(region.low[lane]), float(top)]
         is_cut = not space.is_weight[lane] and (ends[0] == limits[0] or ends[1] == limits[1])
         is_cut |= shape.logarithmic and error > _LOOSE
-        by_profile = bool(is_cut and error < math.inf and can_refit)
-        if by_profile or (is_cut and error < math.inf and position in limits):
+        by_profile = bool(is_cut and can_refit)
+        if by_profile or (is_cut and position in limits):
             # Near a bound, or near an endless memory, the likelihood is no parabola.
             reach = partial(uncertainty.profile_end, likelihood, peak, spread, lane)
             ends = [reach(end, refit=by_profile) for end in limits]
@@ -168,15 +168,18 @@ def _unsettled(
     """``is_open`` says whether each end of the interval is the end of the lane's range."""
     space = likelihood.space
     choices = abs(peak.point[space.leads[space.term_of[lane]]]) * likelihood.choices
-    if spread.lane_error(lane) == math.inf or all(is_open):
-        return "no_bounds"
+    is_flat = spread.lane_error(lane) == math.inf
     if space.is_weight[lane]:
+        if is_flat or all(is_open):
+            return "no_bounds"
         return "few_links" if 0 < choices < HANDFUL else None
+    if all(is_open):
+        return "no_bounds"
     if any(is_open):
         return "no_lower_bound" if is_open[0] else "no_upper_bound"
     # An exponent is the logarithm of a ratio of counts, whose variance is one over the rarer.
     is_rare = space.slot_of(lane).position == EXPONENT and spread.model[lane, lane] > 1 / HANDFUL
-    return "few_links" if choices < HANDFUL or is_rare else None
+    return "few_links" if choices < HANDFUL or is_rare or is_flat else None
 
 
 def _profile(likelihood: Likelihood, peak: Peak, spread: Spread, lane: int) -> Profile:

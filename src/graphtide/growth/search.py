@@ -13,7 +13,7 @@ from graphtide.growth.binding import bound
 from graphtide.growth.chronicle import Chronicle
 from graphtide.growth.expression import parse_law
 from graphtide.growth.history import History
-from graphtide.growth.likelihood import Likelihood
+from graphtide.growth.likelihood import Likelihood, random_log_likelihood
 from graphtide.growth.model import Factor, Law, Role
 from graphtide.growth.records import Contest, Rival
 from graphtide.growth.role_fit import HANDFUL, fit_role
@@ -82,12 +82,29 @@ class Search:
         """The chosen law with its numbers left open, where its fit may start, and its rivals."""
         while True:
             best = self._run()
+            if self._merit(best) <= self._even_pairs():
+                best = self.trials[frozenset(["random"])]
             law = bound(parse_law(" + ".join(best.names)), self.history)
             start = np.concatenate(list(best.numbers.values()))
             if not (unfounded := self._unfounded(best, law, start)):
                 return law, start, self.contest(best)
             self._extras = tuple(name for name in self._extras if name not in unfounded)
             self.trials = {key: each for key, each in self.trials.items() if not key & unfounded}
+
+    def _even_pairs(self) -> float:
+        """The score of chance if it favours no free pair, where ``random`` favours no end.
+
+        In a dense graph the two differ: the nodes that have most room are in most of those pairs.
+        """
+        history = self.history
+        if "internal" not in self._examiner.roles or not isinstance(history, History):
+            return -math.inf
+        log, batches = history.log, slice(self.later.start, self.later.stop)
+        old = log.batch_nodes[batches].astype(np.float64)
+        free = old * (old - 1) / (1 if log.directed else 2) - log.batch_start[batches]
+        links = np.diff(history.events["internal"].batch_start)[batches]
+        by_ends = random_log_likelihood(history, ("internal",), self.later)
+        return self._chance - by_ends - float(links @ np.log(np.maximum(free, 1)))
 
     def _unfounded(self, best: Trial, law: Law, start: Floats) -> set[str]:
         """The added terms that win by a handful of links, or by an attribute that may be noise.

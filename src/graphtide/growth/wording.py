@@ -43,7 +43,9 @@ def interval(parameter: Parameter) -> str:
         return "fixed"
     if parameter.low is None or parameter.high is None:
         return "no effect" if not math.isnan(parameter.estimate) else "n/a"
-    if parameter.std_error == math.inf or parameter.unsettled == "no_bounds":
+    if parameter.unsettled == "no_bounds" or (
+        parameter.std_error == math.inf and not parameter.unsettled
+    ):
         return "any value"
     low, high = figure(parameter, parameter.low), figure(parameter, parameter.high)
     if parameter.unsettled == "no_upper_bound":

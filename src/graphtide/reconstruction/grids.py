@@ -46,7 +46,8 @@ def read_grid(data: Any, *, buses: Any = None, **options: Any) -> Network:
         options["time"] = False
         if "probability" in words:
             return _likely(io.read_probabilistic(data, nodes_file=buses, **options))
-    return io.read(data, nodes_file=buses, **options | {"keep_stray_times": True})
+    options["keep_stray_times"] = True
+    return io.read(data, nodes_file=buses, **options)
 
 
 def _likely(doubtful: ProbabilisticNetwork) -> Network:

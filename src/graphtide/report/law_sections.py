@@ -135,14 +135,16 @@ def the_rivals(law: GrowthFit) -> Section:
         if part.contest:
             blocks += [Text(SCOPE_TITLES[part.role], "heading"), *_contest(part.contest, law.clock)]
     if rival := law.fitness_rival:
+        outcome = f"the fixed pulls alone gain only {percent(rival.share)} as much as both together"
+        if rival.suffices:
+            outcome = "the pull from partners adds nothing that fixed pulls could not mimic"
         blocks += [
             Text("Rich get richer, or born different?", "heading"),
             Text(
                 "A node with many partners may be chosen because it has them, or because it was "
                 "always more attractive. So each node was given a fixed pull of its own, with and "
-                f"without a pull from its partners. On {counted(rival.choices, 'choice')}, the "
-                f"fixed pulls alone gain {percent(rival.share)} as much over blind chance as both "
-                f"together. {meanings.rich_or_different(rival) * rival.suffices}"
+                f"without a pull from its partners. On {counted(rival.choices, 'choice')}, "
+                f"{outcome}."
             ),
         ]
     return Section("rivals", "Rival laws", blocks)

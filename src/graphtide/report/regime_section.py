@@ -61,7 +61,7 @@ def the_regimes(law: GrowthFit) -> Section:
     sentences = [_steady(law)]
     if inner:
         changed = f"The law that fits best changed {_when(inner, law.is_capped)}"
-        sentences = [f"{changed}, so the one above is an average."]
+        sentences = [f"{changed}, so no one law holds throughout."]
     if outer:
         sentences.append(f"The mix of newcomers and links changed {_when(outer, law.is_capped)}.")
     return Section(*HEADING, blocks, [Finding("Over time.", " ".join(sentences) + drift)])

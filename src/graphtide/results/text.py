@@ -30,7 +30,7 @@ def number(value: float | None, digits: int = 3) -> str:
 
 def percent(share: float) -> str:
     """A share that is neither none nor all never rounds to either."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 

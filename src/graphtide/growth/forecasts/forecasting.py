@@ -1,5 +1,6 @@
 """``forecast``: from a history to what its growth law expects next."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
@@ -155,10 +156,30 @@ def forecast(
         random = rehearsing.spawn(rehearsal.RUNS)
         if misses := rehearsal.rehearse(history, law, ahead, earliest, random, executor):
             found = rehearsal.widened(found, misses)
-    found = replace(found, provenance=Provenance(settings, seed))
+    found = replace(_within_reach(found), provenance=Provenance(settings, seed))
     if holdout is False:
         return found
     return forecast_backtest.judged(found, whole, len(history.times), law.laws, sampling)
+
+
+def _within_reach(found: Forecast) -> Forecast:
+    """No band may give a node more partners than there are other nodes."""
+    nodes = np.array(next(band.high for band in found.course if band.name == "nodes"))
+    ceilings = {"mean_degree": nodes - 1, "max_degree": nodes - 1, "top_clique": nodes}
+    course = tuple(
+        replace(band, high=tuple(np.minimum(band.high, ceilings.get(band.name, np.inf)).tolist()))
+        for band in found.course
+    )
+    statistics = zip(found.statistics, course, strict=True)
+    room = [max(int(nodes[-1]) - 1 - hub.degree, math.ceil(hub.gain)) for hub in found.hubs]
+    return replace(
+        found,
+        course=course,
+        statistics=tuple(replace(each, high=band.high[-1]) for each, band in statistics),
+        hubs=tuple(
+            replace(h, high=min(h.high, most)) for h, most in zip(found.hubs, room, strict=True)
+        ),
+    )
 
 
 def _arrival_of(history: History, label: str) -> int:
@@ -175,7 +196,7 @@ def _last_regime(history: History, model: GrowthFit) -> int:
     starts = history.log.batch_start
     if not model.regimes or model.account.links != starts[-1]:
         return history.scored.start
-    first = int(np.searchsorted(starts, starts[-1] - (model.latest or model.regimes[-1]).links))
+    first = int(np.searchsorted(starts, starts[-1] - model.regimes[-1].links))
     return min(max(first, history.scored.start), len(history.times) - 1)
 
 

@@ -112,7 +112,6 @@ def widened(forecast: Forecast, rehearsal: Rehearsal) -> Forecast:
         else band
         for band in forecast.course
     ]
-    nodes = int(next(band.high[-1] for band in course if band.name == "nodes"))
     return replace(
         forecast,
         course=tuple(course),
@@ -120,14 +119,7 @@ def widened(forecast: Forecast, rehearsal: Rehearsal) -> Forecast:
             replace(each, low=band.low[-1], high=band.high[-1])
             for each, band in zip(forecast.statistics, course, strict=True)
         ),
-        hubs=tuple(
-            _wider_hub(
-                hub,
-                Z95 * rehearsal.hub_miss,
-                max(min(forecast.horizon, nodes - 1 - hub.degree), hub.high),
-            )
-            for hub in forecast.hubs
-        ),
+        hubs=tuple(_wider_hub(hub, Z95 * rehearsal.hub_miss, forecast) for hub in forecast.hubs),
         rehearsal=rehearsal,
     )
 
@@ -144,9 +136,9 @@ def _wider(band: Band, reach: Floats) -> Band:
     return replace(band, low=low, high=high)
 
 
-def _wider_hub(hub: Hub, reach: float, most: int) -> Hub:
+def _wider_hub(hub: Hub, reach: float, forecast: Forecast) -> Hub:
     if not reach:
         return hub
     low, middle, high = np.log1p([hub.low, hub.gain, hub.high])
     low, high = np.expm1(middle + np.hypot([middle - low, high - middle], reach) * [-1, 1])
-    return replace(hub, low=max(math.floor(low), 0), high=min(math.ceil(high), most))
+    return replace(hub, low=max(math.floor(low), 0), high=min(math.ceil(high), forecast.horizon))

@@ -148,8 +148,8 @@ def rising_hubs(history: History, degree: Ints, runs: Sequence[Run], count: int)
             history.label_of(node),
             int(degree[node]),
             float(total[node] / len(runs)),
-            math.floor(low[at]),
-            math.ceil(high[at]),
+            math.floor(min(low[at], round(total[node] / len(runs), 1))),
+            math.ceil(max(high[at], round(total[node] / len(runs), 1))),
             1 + int(above[degree[node]]),
             round(float(np.median(ranks[:, at]))),
         )

@@ -78,9 +78,9 @@ def link_rows(forecast: "Forecast") -> Rows:
     rows: Rows = [("Link", "Is the next such link", "Within the horizon (95%)", "Came")]
     for link in forecast.links:
         within = f"{percent(link.within_horizon)} ({link.low:.0%} to {link.high:.0%})"
-        if link.within_horizon < 0.005:
+        if link.within_horizon < 0.01:
             within = f"under {math.ceil(100 * link.high)}%"
-        elif link.within_horizon >= 0.995:
+        elif link.within_horizon > 0.99:
             within = f"over {math.floor(100 * link.low)}%"
         came = "yes" if link.appeared else "no"
         rows.append((pair(forecast, link), odds(link.chance), within, came))

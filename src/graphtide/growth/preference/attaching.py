@@ -1,6 +1,7 @@
 """``attachment``: how a node's pull depends on its degree, with no formula assumed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -17,7 +18,7 @@ from graphtide.growth.preference.fitness import fit_fitness
 from graphtide.growth.preference.result import Attachment, AttachmentCurve
 from graphtide.growth.preference.rival import fitness_rival
 from graphtide.growth.preference.spells import Spells
-from graphtide.growth.records import SCOPE_TITLES, Scope
+from graphtide.growth.records import SCOPE_TITLES, Scope, Unsettled
 from graphtide.growth.uncertainty import Spread, spread_of
 from graphtide.network import Moment, Network
 from graphtide.numerics.newton import Peak
@@ -25,6 +26,8 @@ from graphtide.results import Provenance
 
 _DIGITS = 6
 _TOLERANCE = 1e-6
+_TOO_STEEP = 7.5
+"""Exponents are sought from -8 to 8."""
 
 
 def attachment(
@@ -58,14 +61,14 @@ def attachment(
     if fitness:
         with progress.task("Fitting the attachment function and node fitness"):
             term, curve, nodes = fit_fitness(spells)
-        fits = [(term, curve)]
+        fits = [(term, _with_doubt(curve, _climb(history, present, (), None)[0]))]
     elif pooled:
         fits = [_fit_curve(spells, present, "all")]
     else:
         fits = [_fit_curve(spells, (role,), role) for role in present]
     laws = [f"{curve.role}: " * (len(fits) > 1) + term.text(_DIGITS) for term, curve in fits]
     pulls = [*(curve.exponent for _, curve in fits), *([nodes.variance] if nodes else [])]
-    is_unequal = any((each.low or 0) > 0 for each in pulls)
+    is_unequal = any((each.low or 0) > 0 or each.unsettled == "no_upper_bound" for each in pulls)
     with progress.task("Testing whether nodes differ from the start"):
         rival = fitness_rival(history, start) if is_unequal else None
     moment = start.isoformat() if isinstance(start, date) else start
@@ -104,7 +107,15 @@ def _fit_curve(
         bends=(spread.model[2:, 2:], spread.robust[2:, 2:]),
         converged=power.converged and peak.converged,
     )
-    return Term(curve_factors(knots, slopes), is_product=True), curve
+    return Term(curve_factors(knots, slopes), is_product=True), _with_doubt(curve, power)
+
+
+def _with_doubt(curve: AttachmentCurve, power: Peak) -> AttachmentCurve:
+    """Marks a curve whose plain ``power`` is so steep that no likelihood turned it back."""
+    if abs(power.point[1]) < _TOO_STEEP:
+        return curve
+    side: Unsettled = "no_upper_bound" if power.point[1] > 0 else "no_lower_bound"
+    return replace(curve, exponent=replace(curve.exponent, unsettled=side))
 
 
 def _climb(

@@ -41,6 +41,8 @@ def pull_by_degree(curve: AttachmentCurve) -> Any:
     tooltip = ["degree:Q", alt.Tooltip("pull:Q", format=".3~r")]
     unbroken = curve.verdict().replace(" ", "\N{NO-BREAK SPACE}")
     note = f"With a 95% band. The dashed line is degree^{curve.exponent.estimate:.2f}. {unbroken}"
+    if curve.exponent.unsettled:
+        note = "The history sets no limit on how steep this curve is: read only its direction"
     return alt.layer(
         base.mark_area(color=MODELLED, opacity=0.2).encode(y.axis(format=",~r"), y2="high:Q"),
         base.mark_line(color=OBSERVED, strokeDash=[4, 3], strokeWidth=1).encode(y="power:Q"),

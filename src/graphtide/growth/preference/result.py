@@ -48,6 +48,13 @@ class AttachmentCurve:
         return f"A plain power {finding} (p {wording.significance(self.p_value)})."
 
     def summary(self) -> str:
+        title = f"{SCOPE_TITLES[self.role]} ({counted(self.choices, 'choice')})"
+        if self.exponent.unsettled in ("no_upper_bound", "no_lower_bound"):
+            end = "most" if self.exponent.unsettled == "no_upper_bound" else "fewest"
+            return (
+                f"{title}: the nodes with the {end} links take next to every choice, so the "
+                "history sets no limit on how steep the curve is."
+            )
         shown = {self.degrees[0], *self.knots, self.reference, self.degrees[-1]}
         points = zip(self.degrees, self.weights, self.low, self.high, strict=True)
         rows = [
@@ -60,8 +67,7 @@ class AttachmentCurve:
         if self.exponent.std_error == math.inf:
             best = "Best power: none, as this history can't tell one from another."
         lines = [
-            f"{SCOPE_TITLES[self.role]} ({counted(self.choices, 'choice')}): "
-            f"the pull of a node, against one with {counted(self.reference, 'link')}",
+            f"{title}: the pull of a node, against one with {counted(self.reference, 'link')}",
             table([("degree", "pull", "95% band"), *rows], left=0, indent="  "),
             f"  {best}",
             f"  {self.verdict()}",
@@ -145,10 +151,12 @@ class Attachment(Result):
 
     def summary(self) -> str:
         parts, rival = [curve.summary() for curve in self.curves], self.fitness_rival
-        if self.fitness and not self.fitness.is_found and rival and rival.suffices:
+        is_doubtful = self.fitness and (
+            not self.fitness.is_found or self.curves[0].exponent.unsettled
+        )
+        if is_doubtful and rival and rival.suffices:
             parts.append(
-                "Nodes may well differ in fitness: alone, with a variance of "
-                f"{number(rival.variance, 2)} and a flat curve, it does as well as the curve above."
+                "Nodes may well differ in fitness: that alone, with a flat curve, would also do."
             )
         elif self.fitness:
             parts.append(self.fitness.summary())

@@ -28,9 +28,6 @@ class _Lead(NamedTuple):
     size: float
     share: float
     """Of their joint gain over blind chance."""
-    exponent: float
-    variance: float
-    """Of fitness alone."""
 
 
 def fitness_rival(history: History, start: Moment | date | None) -> FitnessRival:
@@ -44,13 +41,13 @@ def fitness_rival(history: History, start: Moment | date | None) -> FitnessRival
     if (stop := int(history.batches_reaching(roles, enough)[0])) < scored.stop:
         history = History(history.network.until(history.time_of(stop - 1)), start)
     lead = _lead(history)
-    suffices = lead.exponent <= 0 or lead.size < _LEAST_LEAD or lead.share < _LEAST_SHARE
+    suffices = lead.size < _LEAST_LEAD or lead.share < _LEAST_SHARE
     if not suffices:
         with suppress(UnsuitableError):
             shuffled = _lead(History(_shuffled(history.network), start))
             suffices = lead.share < _OVER_SHUFFLED * shuffled.share
     choices = sum(history.choices(role, history.scored) for role in roles)
-    return FitnessRival(suffices, 1 - lead.share, lead.variance, choices)
+    return FitnessRival(suffices, 1 - lead.share, choices)
 
 
 def _lead(history: History) -> _Lead:
@@ -59,9 +56,11 @@ def _lead(history: History) -> _Lead:
     alone = frailty.climb(power, np.array(START), None, without="attachment")
     blind = np.zeros(len(START))
     blind[VARIANCE] = NO_VARIANCE
-    lead, gain = max(both.value - alone.value, 0.0), both.value - frailty.score(power, blind)[0]
+    gain = both.value - frailty.score(power, blind)[0]
+    # A power below zero is no attachment, whatever it gains.
+    lead = max(both.value - alone.value, 0.0) if both.point[0] > 0 else 0.0
     share = lead / max(gain, lead, 1e-9)
-    return _Lead(lead, share, float(both.point[0]), float(alone.point[VARIANCE]))
+    return _Lead(lead, share)
 
 
 def _shuffled(net: Network) -> Network:

@@ -67,7 +67,7 @@ def _method(found: Changes) -> str:
         f"{cut}, and searched for a step in the volume, in who the hubs are, or in which groups "
         "link together. The volume is the total weight of a snapshot's events between two nodes, "
         "or their count if they have no weights. Slow drift and steady growth do not count. If "
-        f"nothing changed, the chance of any finding is meant to be at most {100 * level:g}%."
+        f"nothing changed, the chance of any finding is {100 * level:g}% at most."
     )
 
 

@@ -14,7 +14,7 @@ from verification.null_histories import History
 from verification.study import histories_asked, print_table
 
 KINDS = ("`same(town)`", "`attr(size)`", "`attr(kind)`", "In the searched law")
-_REAL_LINKS = 3000
+_REAL_LINKS = 2000
 
 
 def _by_arrival(net: Network) -> Floats:
@@ -73,7 +73,7 @@ def histories() -> dict[str, History]:
 
 
 def _early_links(net: Network, _: int) -> Network:
-    """Some of the first time's links and the next few thousand, so that a search takes seconds."""
+    """Some of the first time's links and the next two thousand, so that a search takes seconds."""
     source, target, time, *_ = net.links()
     scored = np.searchsorted(time, time[0], "right")
     rows = slice(max(scored - _REAL_LINKS // 3, 0), scored + _REAL_LINKS)

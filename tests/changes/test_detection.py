@@ -213,3 +213,19 @@ def test_lunch_at_the_primary_school(shared_data):
     minutes = [(time.day, 60 * time.hour + time.minute) for time in times]
     for day, hour in ((1, 12), (1, 14), (2, 12), (2, 14)):
         assert any(when == day and abs(minute - 60 * hour) <= 10 for when, minute in minutes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_node_that_takes_every_newcomer_is_a_new_hub(seed):
+    new = np.arange(1, 2400)
+    old = np.where(new < 1600, np.random.default_rng(seed).integers(new), 11)
+    (change,) = gt.changes.detect(gt.Network.from_arrays(range(2400), new, old, new)).changes
+    assert (change.kind, change.nodes[0]) == ("hubs", "11")
+    assert abs(change.time - 1600) < 100
+
+
+def test_a_hub_that_gives_way_inside_a_snapshot_is_one_change():
+    new = np.arange(2, 3000)
+    net = gt.Network.from_arrays(range(3000), new, (new >= 1500).astype(int), new)
+    (change,) = gt.changes.detect(net, 200).changes
+    assert (change.kind, change.time) == ("hubs", 1402)

@@ -90,7 +90,9 @@ MAKERS = {
     "outages": lambda net: gt.states.outages(
         io.StringIO("time,subnet,event\n0,a,announce\n60,a,withdraw\n4000,a,announce\n")
     ),
-    "changes": lambda net: gt.changes.detect(net),
+    "changes": lambda _: gt.changes.detect(
+        gt.generators.dynamic_blocks([0] * 20, [[0.3]], volume=[1] * 10 + [3] * 10, rng=1), 1
+    ),
     "diagnosis": lambda net: gt.states.diagnose(
         net, gt.states.simulate_faults(net, gt.states.Rates(), 20, rng=1).alarms, sweeps=10, rng=1
     ),

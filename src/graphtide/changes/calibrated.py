@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphtide.changes import cycles, ends
-from graphtide.changes.evidence import Finding
+from graphtide.changes.evidence import Aspect, Finding
 from graphtide.changes.explaining import LONGEST_ONE_OFF, explain
 from graphtide.changes.frames import Frame
 from graphtide.changes.records import Change
@@ -76,7 +76,7 @@ def _changes(
     scan: Scan, windows: Snapshots, frames: Sequence[Frame], busy: Ints, level: float
 ) -> list[Change]:
     net, changes = windows.network, list[Change]()
-    found = _joined(scan.run(level), [frames[at].total for at in busy])
+    found = _joined(scan.run(level), [frames[at] for at in busy])
     over = 0
     for cut, finding in found.items():
         if cut <= over:
@@ -112,15 +112,26 @@ def _changes(
     return changes
 
 
-def _joined(found: dict[int, Finding], totals: Sequence[float]) -> dict[int, Finding]:
-    """A step of volume that falls inside a snapshot shows at both its ends, and is one change."""
+def _joined(found: dict[int, Finding], frames: Sequence[Frame]) -> dict[int, Finding]:
+    """A step that falls inside a snapshot shows at both its ends, and is one change."""
     joined = dict(found)
     for cut in sorted(found, reverse=True):
-        if cut - 1 not in found or {joined[cut].aspect, joined[cut - 1].aspect} != {"volume"}:
+        if cut - 1 not in found or joined[cut].aspect != joined[cut - 1].aspect:
             continue
-        if (totals[cut] > totals[cut - 1]) == (totals[cut - 1] > totals[cut - 2]):
+        if _keeps_on(frames[cut - 2 : cut + 1], joined[cut].aspect):
             joined[cut - 1] = min(joined.pop(cut), joined[cut - 1], key=lambda each: each.p_value)
     return joined
+
+
+def _keeps_on(three: Sequence[Frame], aspect: Aspect) -> bool:
+    """Whether the second step goes the way of the first, in volume or in the nodes' shares."""
+    if aspect == "volume":
+        return (three[2].total > three[1].total) == (three[1].total > three[0].total)
+    ends = [np.concatenate(frame.ends) for frame in three]
+    nodes = np.unique(np.concatenate(ends))
+    counts = [np.bincount(np.searchsorted(nodes, each), minlength=len(nodes)) for each in ends]
+    first, second = np.diff([count / count.sum() for count in counts], axis=0)
+    return bool(first @ second > np.linalg.norm(first) * np.linalg.norm(second) / 2)
 
 
 def _silences(windows: Snapshots, frames: Sequence[Frame], period: int) -> list[Change]:

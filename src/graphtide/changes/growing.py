@@ -29,17 +29,17 @@ def is_growing(strengths: Floats, present: Bools, distinct: float) -> bool:
 def among_established(strengths: Floats, present: Bools) -> Floats:
     """Each strength less a node's rate times a snapshot's, in units of its noise.
 
-    Only the snapshots between a node's first and its last count, with links or without.
+    Every snapshot after a node's first counts, with links or without. Were nodes excused after
+    their last, one that took every link would be compared with none.
     """
-    counts = np.cumsum(present, axis=0, dtype=np.int32)
-    between = (counts > present) & (counts < counts[-1])
-    strengths, paces = strengths * between, np.ones(len(strengths))
+    is_old = np.cumsum(present, axis=0, dtype=np.int32) > present
+    strengths, paces = strengths * is_old, np.ones(len(strengths))
     if not strengths.any():
         return strengths
-    by_node, by_snapshot, exposed = strengths.sum(axis=0), strengths.sum(axis=1), 1.0 * between
+    by_node, by_snapshot, exposed = strengths.sum(axis=0), strengths.sum(axis=1), 1.0 * is_old
     for _ in range(_ROUNDS):
         rates = by_node / np.maximum(paces @ exposed, 1e-12)
         paces = by_snapshot / np.maximum(exposed @ rates, 1e-12)
-    expected = np.outer(paces, rates) * between
+    expected = np.outer(paces, rates) * is_old
     # Regularised, so that a link to a node that seldom gets one is not a spike.
     return (strengths - expected) / np.sqrt(expected + expected[expected > 0].mean() / 4)

@@ -10,7 +10,9 @@ class Description(NamedTuple):
 
 STATISTICS = {
     "nodes": Description("Nodes", "How many people, papers or other things the network holds."),
-    "links": Description("Links", "How many distinct links there are. If directed, each way counts."),
+    "links": Description(
+        "Links", "How many distinct links there are. If directed, each way counts."
+    ),
     "mean_degree": Description("Mean degree", "How many partners a node has, on average."),
     "max_degree": Description("Largest degree", "How many partners the best-connected node has."),
     "top_clique": Description(

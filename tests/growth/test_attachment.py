@@ -114,7 +114,7 @@ def test_a_knot_can_be_fitted():
 )
 def test_histories_that_say_nothing_still_print_and_save(rows, fitness, tmp_path):
     found = attachment(slow.network_of(rows), fitness=fitness)
-    assert "Best power" in found.summary()
+    assert ("no limit" if found.curves[0].exponent.unsettled else "Best power") in found.summary()
     assert "<svg" in found._repr_html_()
     found.save(tmp_path / "found.json")
     assert repr(gt.load(tmp_path / "found.json")) == repr(found)

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date, timedelta
 from fractions import Fraction
 
@@ -114,7 +115,8 @@ def test_fits_agree_in_every_figure(model, options, grown, threads, tmp_path, sm
     assert_same_fit(gt.growth.fit(grown, model, executor=threads, **options), expected)
     small_shards(2500)
     folder = folder_of(frame_of(grown), tmp_path / "edges")
-    assert_same_fit(out_of_core(folder, model, **options), expected)
+    # The rival of fixed fitness needs every node's record in memory.
+    assert_same_fit(out_of_core(folder, model, **options), replace(expected, fitness_rival=None))
 
 
 def test_large_sets_sample_the_same_orders(threads, tmp_path, small_shards):

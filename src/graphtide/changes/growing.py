@@ -12,6 +12,7 @@ from graphtide.core.arrays import Bools, Floats
 _BY_NEWCOMERS = 0.15
 _SELDOM_TWICE = 2 / 3
 _ROUNDS = 8
+_FEW_LINKS = 10
 
 
 def is_growing(strengths: Floats, present: Bools, distinct: float) -> bool:
@@ -29,17 +30,27 @@ def is_growing(strengths: Floats, present: Bools, distinct: float) -> bool:
 def among_established(strengths: Floats, present: Bools) -> Floats:
     """Each strength less a node's rate times a snapshot's, in units of its noise.
 
-    Every snapshot after a node's first counts, with links or without. Were nodes excused after
-    their last, one that took every link would be compared with none.
+    Only the snapshots between a node's first and its last count, with links or without. But a node
+    that takes much of a snapshot may leave no other to compare with. For it, all later ones count.
     """
-    is_old = np.cumsum(present, axis=0, dtype=np.int32) > present
-    strengths, paces = strengths * is_old, np.ones(len(strengths))
+    counts = np.cumsum(present, axis=0, dtype=np.int32)
+    is_old = counts > present
+    residuals = _residuals(strengths, is_old & (counts < counts[-1]))
+    to_old = strengths * is_old
+    dominates = (to_old > np.maximum(to_old.sum(axis=1, keepdims=True) / 4, _FEW_LINKS)).any(axis=0)
+    if dominates.any():
+        residuals[:, dominates] = _residuals(strengths, is_old)[:, dominates]
+    return residuals
+
+
+def _residuals(strengths: Floats, counted: Bools) -> Floats:
+    strengths, paces = strengths * counted, np.ones(len(strengths))
     if not strengths.any():
         return strengths
-    by_node, by_snapshot, exposed = strengths.sum(axis=0), strengths.sum(axis=1), 1.0 * is_old
+    by_node, by_snapshot, exposed = strengths.sum(axis=0), strengths.sum(axis=1), 1.0 * counted
     for _ in range(_ROUNDS):
         rates = by_node / np.maximum(paces @ exposed, 1e-12)
         paces = by_snapshot / np.maximum(exposed @ rates, 1e-12)
-    expected = np.outer(paces, rates) * is_old
+    expected = np.outer(paces, rates) * counted
     # Regularised, so that a link to a node that seldom gets one is not a spike.
     return (strengths - expected) / np.sqrt(expected + expected[expected > 0].mean() / 4)

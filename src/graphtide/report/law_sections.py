@@ -96,7 +96,7 @@ def _finding(law: GrowthFit, part: RoleFit) -> Finding:
         f"{meanings.how_often(numbers['weight'])}, {meanings.meaning(term, numbers)}"
         for term, numbers in terms
     ]
-    text = f"{chooser} by a mixture of rules.{worth}{rival} It picks:"
+    text = f"{chooser} by a mixture of rules.{worth}{rival} The rules pick:"
     return Finding(lead, text, [*items, *wording.cautions(part)])
 
 

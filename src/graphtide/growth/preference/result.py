@@ -54,6 +54,8 @@ class AttachmentCurve:
             return (
                 f"{title}: the nodes with the {end} links take next to every choice, so the "
                 "history sets no limit on how steep the curve is."
+                + f" {self.verdict()}"
+                * (self.p_value is None)
             )
         shown = {self.degrees[0], *self.knots, self.reference, self.degrees[-1]}
         points = zip(self.degrees, self.weights, self.low, self.high, strict=True)

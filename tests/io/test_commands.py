@@ -73,7 +73,7 @@ def test_a_fault_names_the_line_the_cause_and_a_flag_that_works(
         (MATRIX + "3 3 5\n2 1\n", [], "promises 5 entries, and 1 follow"),
         (MATRIX + "2 1\n3 1\n", [], "no size line"),
         ('{"source": 1, "target": 2}\n', [], "this is JSON"),
-        (gzip.compress(b"1 2 3\n")[:-5], [], "cut short"),
+        (gzip.compress(b"1 2 3\n", mtime=0)[:-5], [], "cut short"),
         ("1 2 3\n", ["--time", "when"], "no column 'when'"),
         ("1 2 3\n", ["--source", "1", "--target", "1"], "both source and target"),
         ("1 2 3\n", ["--time", "3", "--no-time"], "not both"),

@@ -36,6 +36,8 @@ _LEAST_SHARE = 0.005
 """It must also earn this share of what the best law gains over ``random``."""
 _SEARCH_PRICE = 2.0
 """With nothing held out, what an added term pays for being the best of about eight."""
+_STRICTER = 10
+"""An attribute is tested at 0.5%: a hub in a rare category gives its score long tails."""
 _REFINED = 2
 _MOST_ATTRIBUTES = 6
 _MOST_CATEGORIES = 12
@@ -122,7 +124,7 @@ class Search:
         for position, (name, term) in enumerate(zip(best.names, law.terms, strict=True)):
             labels = {factor.label() for factor in term.attribute_effects}
             found = (p for p in fitted.parameters if p.position == position and p.name in labels)
-            if labels and not any(p.is_clear(self._effects_tried) for p in found):
+            if labels and not any(p.is_clear(_STRICTER * self._effects_tried) for p in found):
                 unfounded.add(name)
         return unfounded
 

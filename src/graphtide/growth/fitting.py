@@ -127,8 +127,7 @@ def fit(
     whole = assembled(history, tuple(each.whole for each in followed), Provenance(settings))
     whole = replace(whole, blanks=_blanks(history, followed))
     if any(part.contest and favours_the_linked(part) for part in whole.roles):
-        with progress.task("Testing whether nodes differ from the start"):
-            whole = replace(whole, fitness_rival=fitness_rival(history, start))
+        whole = replace(whole, fitness_rival=fitness_rival(history, start))
     if not regimes or any(each.whole.impossible for each in followed):
         return whole
     with progress.task("Looking for changes of the law"):
@@ -148,6 +147,8 @@ def _with_doubts_of(earlier: GrowthFit, part: RoleFit) -> RoleFit:
 
 def _blanks(history: History, followed: list[Followed]) -> dict[str, float]:
     """For the attributes that any law has read, the losers of a search too."""
+    if history.network.attributes is None:
+        return {}
     rivals = (r for each in followed if each.whole.contest for r in each.whole.contest.rivals)
     laws = [*(each.law for each in followed), *(parse_law(rival.terms) for rival in rivals)]
     factors = (factor for law in laws for term in law.terms for factor in term.factors)

@@ -84,7 +84,7 @@ class Search:
         """The chosen law with its numbers left open, where its fit may start, and its rivals."""
         while True:
             best = self._run()
-            if self._merit(best) <= self._even_pairs():
+            if self._merit(best) <= self._even_pairs:
                 best = self.trials[frozenset(["random"])]
             law = bound(parse_law(" + ".join(best.names)), self.history)
             start = np.concatenate(list(best.numbers.values()))
@@ -93,6 +93,7 @@ class Search:
             self._extras = tuple(name for name in self._extras if name not in unfounded)
             self.trials = {key: each for key, each in self.trials.items() if not key & unfounded}
 
+    @cached_property
     def _even_pairs(self) -> float:
         """The score of chance if it favours no free pair, where ``random`` favours no end.
 

@@ -37,7 +37,8 @@ def what_comes_next(forecast: Forecast) -> Section:
     if forecast.links:
         links = _table(forecast_wording.link_rows(forecast))
         blocks += [Text(forecast_wording.links_title(forecast), "heading"), links]
-        blocks += [Text(note, "small") for note in [forecast_wording.links_note(forecast)] if note]
+        if note := forecast_wording.links_note(forecast):
+            blocks.append(Text(note, "small"))
     if forecast.partners:
         title = "Likeliest partners of the next newcomer"
         partners = _table(forecast_wording.partner_rows(forecast))

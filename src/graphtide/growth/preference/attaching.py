@@ -69,8 +69,7 @@ def attachment(
     laws = [f"{curve.role}: " * (len(fits) > 1) + term.text(_DIGITS) for term, curve in fits]
     pulls = [*(curve.exponent for _, curve in fits), *([nodes.variance] if nodes else [])]
     is_unequal = any((each.low or 0) > 0 or each.unsettled == "no_upper_bound" for each in pulls)
-    with progress.task("Testing whether nodes differ from the start"):
-        rival = fitness_rival(history, start) if is_unequal else None
+    rival = fitness_rival(history, start) if is_unequal else None
     moment = start.isoformat() if isinstance(start, date) else start
     account = history.account()
     return Attachment(

@@ -51,11 +51,10 @@ class AttachmentCurve:
         title = f"{SCOPE_TITLES[self.role]} ({counted(self.choices, 'choice')})"
         if self.exponent.unsettled in ("no_upper_bound", "no_lower_bound"):
             end = "most" if self.exponent.unsettled == "no_upper_bound" else "fewest"
+            too_few = f" {self.verdict()}" if self.p_value is None else ""
             return (
                 f"{title}: the nodes with the {end} links take next to every choice, so the "
-                "history sets no limit on how steep the curve is."
-                + f" {self.verdict()}"
-                * (self.p_value is None)
+                f"history sets no limit on how steep the curve is.{too_few}"
             )
         shown = {self.degrees[0], *self.knots, self.reference, self.degrees[-1]}
         points = zip(self.degrees, self.weights, self.low, self.high, strict=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphtide.core import progress
 from graphtide.core.errors import UnsuitableError
 from graphtide.growth.history import History
 from graphtide.growth.preference.frailty import NO_VARIANCE, START, Frailty
@@ -40,12 +41,13 @@ def fitness_rival(history: History, start: Moment | date | None) -> FitnessRival
     enough = history.choices_at(roles, np.array([scored.start])) + _MOST_CHOICES
     if (stop := int(history.batches_reaching(roles, enough)[0])) < scored.stop:
         history = History(history.network.until(history.time_of(stop - 1)), start)
-    lead = _lead(history)
-    suffices = lead.size < _LEAST_LEAD or lead.share < _LEAST_SHARE
-    if not suffices:
-        with suppress(UnsuitableError):
-            shuffled = _lead(History(_shuffled(history.network), start))
-            suffices = lead.share < _OVER_SHUFFLED * shuffled.share
+    with progress.task("Testing whether nodes differ from the start"):
+        lead = _lead(history)
+        suffices = lead.size < _LEAST_LEAD or lead.share < _LEAST_SHARE
+        if not suffices:
+            with suppress(UnsuitableError):
+                shuffled = _lead(History(_shuffled(history.network), start))
+                suffices = lead.share < _OVER_SHUFFLED * shuffled.share
     choices = sum(history.choices(role, history.scored) for role in roles)
     return FitnessRival(suffices, 1 - lead.share, choices)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from graphtide import Network, events
-from graphtide.events.ends.hazard import AGE_EFFECTS
+from graphtide.events.removals.hazard import AGE_EFFECTS
 from verification.study import histories_asked, print_table
 
 WEIGHTS = {"age": -0.4, "earlier_lives": 0.3, "degree": -0.2, "shared_partners": -0.5}

@@ -9,10 +9,10 @@ import pytest
 from scipy import optimize
 
 import graphtide as gt
-from graphtide.events.ends._exposure import exposure_of, link_states
-from graphtide.events.ends.hazard import Hazard, HazardTerm, LinkStates
-from graphtide.events.ends.live_graph import surroundings
-from graphtide.events.ends.lives import Lives, lives_of
+from graphtide.events.removals._exposure import exposure_of, link_states
+from graphtide.events.removals.hazard import Hazard, HazardTerm, LinkStates
+from graphtide.events.removals.live_graph import surroundings
+from graphtide.events.removals.lives import Lives, lives_of
 from tests.reference.link_ends import states
 from verification.link_ends import WEIGHTS, independent, snapshots
 

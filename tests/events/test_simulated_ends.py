@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import graphtide as gt
-from graphtide.events.ends.hazard import Hazard, HazardTerm
-from graphtide.events.ends.lives import lives_of
+from graphtide.events.removals.hazard import Hazard, HazardTerm
+from graphtide.events.removals.lives import lives_of
 from graphtide.events.simulation._removals import drawn_ends
 
 

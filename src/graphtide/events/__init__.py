@@ -1,9 +1,6 @@
 """Relational event models: who acts next, and towards whom."""
 
 from graphtide.events._custom import add_effect
-from graphtide.events.ends.fitting import ends
-from graphtide.events.ends.hazard import Hazard
-from graphtide.events.ends.result import LinkEnds
 from graphtide.events.inference.fitting import fit
 from graphtide.events.inference.records import EventRole
 from graphtide.events.inference.result import EventFit
@@ -13,6 +10,9 @@ from graphtide.events.prediction.evaluation_result import EventEvaluation
 from graphtide.events.prediction.forecast_result import EventForecast, PairChance
 from graphtide.events.prediction.forecasting import predict
 from graphtide.events.prediction.scoring import PairScores, score
+from graphtide.events.removals.fitting import ends
+from graphtide.events.removals.hazard import Hazard
+from graphtide.events.removals.result import LinkEnds
 from graphtide.events.simulation.checking import SimulationCheck, check_simulation
 from graphtide.events.simulation.simulating import simulate
 

@@ -12,12 +12,12 @@ from graphtide.core.checks import check_count
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.events.data.log import EventLog, Pool, closed_sides
-from graphtide.events.ends.fitting import ends
-from graphtide.events.ends.hazard import EFFECTS
-from graphtide.events.ends.result import LinkEnds
 from graphtide.events.inference.result import EventFit
 from graphtide.events.inference.role_fit import Fitter, RoleFit
 from graphtide.events.model.formula import parse, parse_end, spell
+from graphtide.events.removals.fitting import ends
+from graphtide.events.removals.hazard import EFFECTS
+from graphtide.events.removals.result import LinkEnds
 from graphtide.network import Network
 from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance, Setting

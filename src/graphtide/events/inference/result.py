@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.events.ends.result import LinkEnds
 from graphtide.events.inference import _plots, _wording
 from graphtide.events.inference.records import EventRole
 from graphtide.events.model.formula import parse
 from graphtide.events.model.parameter import EventParameter
+from graphtide.events.removals.result import LinkEnds
 from graphtide.network import Clock
 from graphtide.results import Bullets, Chart, Description, Result, caption, charts
 from graphtide.results.text import counted

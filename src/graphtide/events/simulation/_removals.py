@@ -6,9 +6,9 @@ import numpy as np
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats, Ints, Times
-from graphtide.events.ends.hazard import Hazard, LinkStates
-from graphtide.events.ends.live_graph import surroundings
-from graphtide.events.ends.lives import Lives, Timeline, there_from_the_start
+from graphtide.events.removals.hazard import Hazard, LinkStates
+from graphtide.events.removals.live_graph import surroundings
+from graphtide.events.removals.lives import Lives, Timeline, there_from_the_start
 from graphtide.network import Network, forever
 from graphtide.network.pairs import pair_keys
 

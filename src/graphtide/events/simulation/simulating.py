@@ -17,7 +17,6 @@ from graphtide.core.randomness import Rng, seed_of
 from graphtide.events.data.design import sample_of
 from graphtide.events.data.log import EventLog, Pool, closed_sides
 from graphtide.events.data.sweep import most_candidates
-from graphtide.events.ends.lives import lives_of
 from graphtide.events.inference.fitting import MAX_RIVALS, fit
 from graphtide.events.inference.result import EventFit
 from graphtide.events.inference.role_fit import Fitter
@@ -25,6 +24,7 @@ from graphtide.events.inference.time_scales import half_lives, spelled_length
 from graphtide.events.model.effect import Role
 from graphtide.events.model.formula import Term, parse
 from graphtide.events.prediction.scoring import as_fitted
+from graphtide.events.removals.lives import lives_of
 from graphtide.events.simulation._history import Chooser, History
 from graphtide.events.simulation._removals import drawn_ends
 from graphtide.events.simulation._utility import Utility

@@ -10,18 +10,18 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.core.checks import check_count, check_value
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.randomness import Rng, seed_of
-from graphtide.events.ends import _gaps, _terms
-from graphtide.events.ends._estimates import Fitter, age_curve, density_shift, parameters_of
-from graphtide.events.ends._exposure import exposure_of, link_states
-from graphtide.events.ends._regression import Rows
-from graphtide.events.ends.hazard import EFFECTS, Hazard, LinkStates
-from graphtide.events.ends.lives import Lives, lives_of, there_from_the_start
-from graphtide.events.ends.result import (
+from graphtide.events.model.formula import parse_end
+from graphtide.events.removals import _gaps, _terms
+from graphtide.events.removals._estimates import Fitter, age_curve, density_shift, parameters_of
+from graphtide.events.removals._exposure import exposure_of, link_states
+from graphtide.events.removals._regression import Rows
+from graphtide.events.removals.hazard import EFFECTS, Hazard, LinkStates
+from graphtide.events.removals.lives import Lives, lives_of, there_from_the_start
+from graphtide.events.removals.result import (
     CollectionGap,
     LinkAtRisk,
     LinkEnds,
 )
-from graphtide.events.model.formula import parse_end
 from graphtide.network import Network
 from graphtide.network.clock import Duration
 from graphtide.numerics.blas import one_thread

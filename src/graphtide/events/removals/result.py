@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from graphtide.events.ends._terms import length_text
-from graphtide.events.ends.hazard import AGE_EFFECTS, EFFECTS, Hazard
 from graphtide.events.model.parameter import EventParameter
+from graphtide.events.removals._terms import length_text
+from graphtide.events.removals.hazard import AGE_EFFECTS, EFFECTS, Hazard
 from graphtide.network import Clock, Moment
 from graphtide.results import Bullets, Chart, Description, Result, TextTable, alt, caption, charts
 from graphtide.results.text import counted, listed, number, percent

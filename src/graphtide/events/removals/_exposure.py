@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
-from graphtide.events.ends._gaps import Outage, in_gap
-from graphtide.events.ends.hazard import LinkStates
-from graphtide.events.ends.live_graph import surroundings
-from graphtide.events.ends.lives import Lives, Timeline
+from graphtide.events.removals._gaps import Outage, in_gap
+from graphtide.events.removals.hazard import LinkStates
+from graphtide.events.removals.live_graph import surroundings
+from graphtide.events.removals.lives import Lives, Timeline
 
 _SAMPLES, _FEWEST_SAMPLES, _SAMPLES_A_REMOVAL = 400_000, 20_000, 30
 

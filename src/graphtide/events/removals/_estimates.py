@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from graphtide.events.ends import _terms
-from graphtide.events.ends._regression import Regression, Rows
-from graphtide.events.ends.hazard import HazardTerm, LinkStates
-from graphtide.events.ends.lives import Timeline
-from graphtide.events.ends.result import AgeRatio, HeldOutEnds
 from graphtide.events.model.formula import Term
 from graphtide.events.model.parameter import EventParameter
+from graphtide.events.removals import _terms
+from graphtide.events.removals._regression import Regression, Rows
+from graphtide.events.removals.hazard import HazardTerm, LinkStates
+from graphtide.events.removals.lives import Timeline
+from graphtide.events.removals.result import AgeRatio, HeldOutEnds
 from graphtide.network import Network
 from graphtide.numerics.tails import Z95
 

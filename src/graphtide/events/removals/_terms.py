@@ -6,8 +6,8 @@ import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, phrase
-from graphtide.events.ends.hazard import EFFECTS, HazardTerm
 from graphtide.events.model.formula import Term
+from graphtide.events.removals.hazard import EFFECTS, HazardTerm
 from graphtide.network import Clock, Network
 
 _MOST_KNOTS, _REMOVALS_A_KNOT, _MOST_FIXED_TERMS = 10, 200, 5

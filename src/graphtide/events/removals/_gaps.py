@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from graphtide.core.arrays import Bools, Ints
-from graphtide.events.ends.lives import Lives, Timeline
+from graphtide.events.removals.lives import Lives, Timeline
 
 _FEWEST_LINKS, _LEAST_SHARE, _TIMES_USUAL, _NEARBY = 5, 0.02, 3, 21
 _TOGETHER, _BACK = 0.05, 0.5

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
-from graphtide.events.ends.lives import Lives
+from graphtide.events.removals.lives import Lives
 from graphtide.network.pairs import pair_keys
 from graphtide.numerics import pair_table
 from graphtide.numerics.jit import inlined, kernel

@@ -6,8 +6,9 @@ import numpy as np
 
 from graphtide.events.data.design import RIVALS
 from graphtide.events.data.log import EventLog
-from graphtide.events.inference.time_scales import half_lives, spelled_length
+from graphtide.events.inference.time_scales import half_lives
 from graphtide.events.model.formula import Term, parse
+from graphtide.events.model.lengths import spelled_length
 
 _SCALES = 5
 _MOST_OF_ATTRIBUTES = 30

@@ -9,8 +9,9 @@ import numpy as np
 from graphtide.core.errors import UnsuitableError
 from graphtide.events.data.design import Design, Sample, design_of
 from graphtide.events.inference.logit import Logit, Optimiser
-from graphtide.events.inference.time_scales import half_lives, spelled_length
+from graphtide.events.inference.time_scales import half_lives
 from graphtide.events.model.formula import FITTED, Term
+from graphtide.events.model.lengths import spelled_length
 
 _NUDGE, _SETTLED, _MOST_STEPS, _GRID = 0.05, 0.005, 20, 7
 

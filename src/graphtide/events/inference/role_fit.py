@@ -8,7 +8,6 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from graphtide.core import progress
 from graphtide.core.arrays import Bools, Floats
@@ -23,7 +22,7 @@ from graphtide.events.inference.logit import Logit, Optimiser
 from graphtide.events.inference.records import EventRole
 from graphtide.events.model.effect import Role
 from graphtide.events.model.formula import Term
-from graphtide.events.model.parameter import EventParameter, Unsettled
+from graphtide.events.model.parameter import EventParameter
 from graphtide.numerics.tails import Z95
 
 SEARCH_CHOICES = 40_000
@@ -131,12 +130,8 @@ def _fitted(
     for at, term in enumerate(terms):
         number = EventParameter(sample.role, term.name, term.effect, "weight", weights[at])
         if term.weight is None:
-            trouble: Unsettled | None = (
-                "confounded" if confounded[at] else "separated" if separated[at] else None
-            )
-            parameters.append(
-                _with_errors(replace(number, unsettled=trouble), *errors[:, at].tolist())
-            )
+            trouble = {"confounded": confounded[at], "separated": separated[at]}
+            parameters.append(number.with_errors(*errors[:, at].tolist(), **trouble))
         else:
             parameters.append(replace(number, fixed=True))
         if at in logs:
@@ -154,14 +149,6 @@ def _fitted(
     )
     written = [replace(term, weight=weights[at]) for at, term in enumerate(terms)]
     return RoleFit(written, parameters, account)
-
-
-def _with_errors(number: EventParameter, error: float, robust: float) -> EventParameter:
-    p_value = None if number.unsettled else float(2 * special.ndtr(-abs(number.estimate) / robust))
-    low, high = number.estimate - Z95 * robust, number.estimate + Z95 * robust
-    return replace(
-        number, std_error=error, robust_error=robust, low=low, high=high, p_value=p_value
-    )
 
 
 def _half_life(

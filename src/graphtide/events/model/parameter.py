@@ -1,9 +1,13 @@
 """One fitted number, of any role."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from scipy import special
+
 from graphtide.events.model.effect import Role
+from graphtide.numerics.tails import Z95
 
 Unsettled = Literal["confounded", "separated"]
 
@@ -31,6 +35,25 @@ class EventParameter:
     unsettled: Unsettled | None = None
     """``confounded`` if it is constant or other effects add up to it, and ``separated`` if the
     likelihood rises for ever as it grows."""
+
+    def with_errors(
+        self, error: float, robust: float, *, confounded: bool, separated: bool
+    ) -> "EventParameter":
+        """A fitted weight, with its interval and its p-value. An unsettled one has no bound."""
+        trouble: Unsettled | None = (
+            "confounded" if confounded else "separated" if separated else None
+        )
+        if trouble:
+            error = robust = math.inf
+        return replace(
+            self,
+            std_error=error,
+            robust_error=robust,
+            low=self.estimate - Z95 * robust,
+            high=self.estimate + Z95 * robust,
+            p_value=None if trouble else float(2 * special.ndtr(-abs(self.estimate) / robust)),
+            unsettled=trouble,
+        )
 
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""

@@ -15,7 +15,7 @@ from graphtide.core.randomness import Rng, seed_of
 from graphtide.events.data.log import EventLog, Pool, closed_sides
 from graphtide.events.inference.fitting import fit
 from graphtide.events.inference.result import EventFit
-from graphtide.events.inference.time_scales import spelled_length
+from graphtide.events.model.lengths import spelled_length
 from graphtide.events.prediction._cycles import cycles_of
 from graphtide.events.prediction._pace import Pace, Rates
 from graphtide.events.prediction._panels import panel_of

@@ -85,20 +85,11 @@ def parameters_of(terms: Sequence[Term], fitted: Regression) -> tuple[EventParam
     found = []
     for at, (term, weight) in enumerate(zip(terms, fitted.weights.tolist(), strict=True)):
         number = EventParameter("end", term.name, term.effect, "weight", weight)
-        if term.weight is not None:
-            number = replace(number, fixed=True)
-        elif confounded[at] or separated[at]:
-            number = replace(number, unsettled="confounded" if confounded[at] else "separated")
+        if term.weight is None:
+            trouble = {"confounded": confounded[at], "separated": separated[at]}
+            found.append(number.with_errors(own[at], robust[at], **trouble))
         else:
-            number = replace(
-                number,
-                std_error=own[at],
-                robust_error=robust[at],
-                low=weight - Z95 * robust[at],
-                high=weight + Z95 * robust[at],
-                p_value=float(2 * special.ndtr(-abs(weight) / robust[at])),
-            )
-        found.append(number)
+            found.append(replace(number, fixed=True))
     return tuple(found)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, phrase
 from graphtide.events.model.formula import Term
+from graphtide.events.model.lengths import spelled_length
 from graphtide.events.removals.hazard import EFFECTS, HazardTerm
 from graphtide.network import Clock, Network
 
@@ -32,11 +33,15 @@ def age_terms(lengths: Floats, step: float, clock: Clock) -> list[Term]:
     longer = lengths[lengths > lengths.min(initial=np.inf)]
     shares = np.arange(1, count + 1) / (count + 0.5)
     ages = np.quantile(longer, shares, method="lower") if len(longer) else longer
-    knots = {length_text(age, clock): None for age in ages if age < lengths.max()}
+    knots = {
+        spelled_length(clock, age * clock.per_length, 3): None
+        for age in ages
+        if age < lengths.max()
+    }
     return [
         Term("age"),
         *(Term("age", (knot,)) for knot in knots),
-        *(Term("at_age", (length_text(age, clock, 12),)) for age in terms),
+        *(Term("at_age", (spelled_length(clock, age * clock.per_length, 12),)) for age in terms),
     ]
 
 
@@ -49,18 +54,6 @@ def _fixed_terms(lengths: Floats, step: float) -> Floats:
     is_spike = (counts > 2 * beside + 20) & (counts > 0.02 * len(lengths)) & (ages > 1.5 * step)
     is_spike &= step > 0
     return np.sort(ages[is_spike][np.argsort(-counts[is_spike])[:_MOST_FIXED_TERMS]])
-
-
-def length_text(length: float, clock: Clock, digits: int = 3) -> str:
-    """As a formula or an option would take it."""
-    unit = ""
-    if clock.per_second:
-        length *= clock.per_length / clock.per_second
-        units = (86_400, "d"), (3600, "h"), (60, "min"), (1, "s")
-        size, unit = next((each for each in units if length >= each[0]), units[-1])
-        length /= size
-    digits = max(digits, len(f"{length:.0f}"))
-    return np.format_float_positional(length, digits, fractional=False, trim="-") + unit
 
 
 def with_unknown_ages(terms: Sequence[Term]) -> list[Term]:

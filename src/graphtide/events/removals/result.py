@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from graphtide.events.model.lengths import spelled_length
 from graphtide.events.model.parameter import EventParameter
-from graphtide.events.removals._terms import length_text
 from graphtide.events.removals.hazard import AGE_EFFECTS, EFFECTS, Hazard
 from graphtide.network import Clock, Moment
 from graphtide.results import Bullets, Chart, Description, Result, TextTable, alt, caption, charts
@@ -97,7 +97,7 @@ class LinkEnds(Result):
     clock: Clock
 
     def _length(self, length: float) -> str:
-        return length_text(length, self.clock)
+        return spelled_length(self.clock, length * self.clock.per_length, 3)
 
     def findings(self) -> list[str]:
         """A sentence for each effect that is clear, the clearest first after age."""
@@ -109,13 +109,12 @@ class LinkEnds(Result):
                 logs = [math.log(each) for each in (oldest.ratio, oldest.low, oldest.high)]
                 said.append(_finding("An age of {}, against {},".format(*ages), *logs))
         for term, each in zip(self.hazard.terms, self.parameters, strict=True):
-            if term.name == "at_age" and not each.fixed and (each.low or each.estimate) > 0:
+            is_clear = each.is_clear() or each.unsettled == "separated"
+            if term.name == "at_age" and is_clear and each.estimate > 0:
                 said.append(f"Many lives end at an age of exactly {self._length(term.knot or 0)}.")
         others = [each for each in self.parameters if each.term not in AGE_EFFECTS]
         tests = self.effects_tried or len(others)
-        clear = [
-            each for each in others if each.p_value is not None and each.p_value * tests < 0.05
-        ]
+        clear = [each for each in others if each.is_clear(tests)]
         for each in sorted(clear, key=lambda each: (each.robust_error or 0) / abs(each.estimate)):
             effect = EFFECTS[each.term]
             size = math.log(2) if effect.is_log else 1

@@ -20,9 +20,10 @@ from graphtide.events.data.sweep import most_candidates
 from graphtide.events.inference.fitting import MAX_RIVALS, fit
 from graphtide.events.inference.result import EventFit
 from graphtide.events.inference.role_fit import Fitter
-from graphtide.events.inference.time_scales import half_lives, spelled_length
+from graphtide.events.inference.time_scales import half_lives
 from graphtide.events.model.effect import Role
 from graphtide.events.model.formula import Term, parse
+from graphtide.events.model.lengths import spelled_length
 from graphtide.events.prediction.scoring import as_fitted
 from graphtide.events.removals.lives import lives_of
 from graphtide.events.simulation._history import Chooser, History

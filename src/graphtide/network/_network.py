@@ -27,7 +27,7 @@ from graphtide.core.dataframes import to_pandas
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.network import _display, _graphs, _matrices, _projection, _tables, columns, spans
 from graphtide.network._origin import Origin
-from graphtide.network._roster import LABEL, SIDE, Roster, extended
+from graphtide.network._roster import Roster, enrolled, extended
 from graphtide.network._zeros import ZERO_WEIGHTS, ZeroRows, ends_with_zeros
 from graphtide.network.clock import Clock, Moment
 from graphtide.network.events import EventArrays, checked_events
@@ -353,27 +353,13 @@ class Network:
 
         ``side`` is that of each, and ``covered`` has the sides that the table is about.
         """
-        nodes = others.rename({others.columns[0]: LABEL}).with_columns(
-            pl.Series(SIDE, side, pl.Int8)
-        )
-        return replace(self, roster=extended(self.roster, nodes, covered))
+        return replace(self, roster=extended(self.roster, others, side, covered))
 
     def with_roster(self) -> "Network":
         """With the nodes that only a table of attributes names. They come last."""
         if self.roster is None or self.spells is not None:
             return self
-        added = self.roster.nodes.filter(~pl.col(LABEL).is_in(self.labels.implode()))
-        own = self.labels.to_frame(LABEL).with_columns(
-            () if self.attributes is None else self.attributes
-        )
-        table = pl.concat([own, added.drop(SIDE)], how="diagonal_relaxed")
-        return replace(
-            self,
-            labels=table[LABEL].alias("node"),
-            attributes=table.drop(LABEL) if table.width > 1 else None,
-            modes=self.modes and replace(self.modes, side=np.append(self.modes.side, added[SIDE])),
-            roster=self.roster._replace(nodes=added.clear()),
-        )
+        return replace(self, **enrolled(self.roster, self.labels, self.attributes, self.modes))
 
     def as_directed(self) -> "Network":
         """The same events, each read as pointing from source to target. No reverse is added."""

@@ -64,6 +64,8 @@ class Design:
     share: NDArray[np.float32]
     """How many of all the candidates each row stands for."""
     size: Floats
+    nodes: Ints
+    """By end and row: the one or two nodes that are chosen among."""
 
 
 def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
@@ -71,6 +73,7 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
     effects = [effect_of(term, setting) for term in terms]
     # A cluster is sent ``use``, which so must not hold the sample's executor.
     rivals, is_unordered = sample.rivals, sample.role == "pair" and not sample.log.directed
+    ends = ("source", "target") if sample.role == "pair" else (sample.role,)
 
     def use(block: Measured) -> tuple[Any, ...]:
         rows, first = block.rows, block.start[:-1]
@@ -92,7 +95,9 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
                 )
             share[:] = ~is_chosen / (rivals * block.density)
             share[first] = 1
-        return values.T, np.diff(block.start), -np.log(block.density), share, block.size.copy()
+        nodes = np.stack([getattr(rows, end) for end in ends])
+        offset = -np.log(block.density)
+        return values.T, np.diff(block.start), nodes, offset, share, block.size.copy()
 
     parts = sweep(
         sample.log,
@@ -105,7 +110,8 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
         seed=sample.seed,
         executor=sample.executor,
     )
-    values, lengths, offset, share, size = zip(*parts, strict=True)
+    values, lengths, nodes, offset, share, size = zip(*parts, strict=True)
     start = np.append(0, np.cumsum(np.concatenate(lengths)))
     matrix = np.concatenate(values, out=np.empty((start[-1], len(terms)), np.float32))
-    return Design(matrix, start, *map(np.concatenate, (offset, share, size)))
+    offsets, shares, sizes = map(np.concatenate, (offset, share, size))
+    return Design(matrix, start, offsets, shares, sizes, np.concatenate(nodes, axis=1))

@@ -10,6 +10,7 @@ from graphtide.core.errors import UnsuitableError
 from graphtide.events.data.design import Design, Sample, design_of
 from graphtide.events.inference.logit import Logit, Optimiser
 from graphtide.events.inference.time_scales import half_lives
+from graphtide.events.model.effects import RULES
 from graphtide.events.model.formula import FITTED, Term
 from graphtide.events.model.lengths import spelled_length
 
@@ -17,15 +18,16 @@ _NUDGE, _SETTLED, _MOST_STEPS, _GRID = 0.05, 0.005, 20, 7
 
 
 def is_open(term: Term) -> bool:
-    return term.arguments == (FITTED,) and term.name not in (
-        "attr",
-        "same",
-        "difference",
-        "covariate",
-    )
+    """Whether it has a half-life to fit. The factors of one product share theirs."""
+    if term.factors:
+        return any(map(is_open, term.factors))
+    return RULES[term.name].remembers and [each.lower() for each in term.arguments] == [FITTED]
 
 
 def _at(sample: Sample, term: Term, log_length: float) -> Term:
+    if term.factors:
+        factors = (_at(sample, f, log_length) if is_open(f) else f for f in term.factors)
+        return replace(term, factors=tuple(factors))
     return replace(term, arguments=(spelled_length(sample.log.net.clock, math.exp(log_length), 4),))
 
 

@@ -120,11 +120,13 @@ def _with_ends(found: EventFit, removal: LinkEnds) -> EventFit:
 def event_fit(log: EventLog, parts: Sequence[RoleFit], provenance: Provenance) -> EventFit:
     parameters = tuple(each for part in parts for each in part.parameters)
     total = sum(part.account.log_likelihood for part in parts)
+    numbers = sum(not each.fixed for each in parameters)
+    numbers -= sum(part.account.redundant for part in parts)
     return EventFit(
         model=spell({part.account.role: part.terms for part in parts}),
         log_likelihood=total,
         choices=sum(part.account.choices for part in parts),
-        aic=2 * sum(not each.fixed for each in parameters) - 2 * total,
+        aic=2 * numbers - 2 * total,
         parameters=parameters,
         roles=tuple(part.account for part in parts),
         directed=log.directed,

@@ -105,6 +105,10 @@ class Optimiser:
             point = moved
         return point
 
+    def redundant(self, free: Bools) -> int:
+        """How many of these effects add nothing to the others."""
+        return int((np.linalg.eigvalsh(self.scaled(self.blind.information, free)) < _FLAT).sum())
+
     def unsettled(self, point: Point, free: Bools) -> tuple[Bools, Bools]:
         """The effects that mimic others, and those whose best weight is infinite."""
         confounded, flat = np.zeros((2, len(free)), np.bool_)

@@ -24,3 +24,5 @@ class EventRole:
     """If a search chose the effects."""
     plain: tuple[EventParameter, ...] = ()
     """Then also a fit of a few of them. Those of a large model mean little one by one."""
+    redundant: int = 0
+    """How many fitted numbers add nothing to the others. AIC does not count them."""

@@ -122,7 +122,7 @@ def _fitted(
     errors = np.zeros((2, len(free)))
     covariance = optimiser.covariance(point, free)
     errors[0, free] = np.sqrt(np.diag(covariance))
-    errors[1, free] = robust_errors(covariance, point.scores[:, free], sample)
+    errors[1, free] = robust_errors(covariance, point, free, design, sample)
     confounded, separated = optimiser.unsettled(point, free)
     errors[:, confounded | separated] = math.inf
 
@@ -146,6 +146,7 @@ def _fitted(
         sample.rivals,
         float(logit.log_likelihoods(point.weights, among_all=True).sum()),
         float(-np.log(design.size).sum()),
+        redundant=optimiser.redundant(free),
     )
     written = [replace(term, weight=weights[at]) for at, term in enumerate(terms)]
     return RoleFit(written, parameters, account)

@@ -69,6 +69,9 @@ class Setting:
                 f"{', '.join(arguments)!r} is not a memory",
                 hint="Give a half-life such as 1d, or fit, window=1d or last=1d.",
             )
+        if text == "fit":
+            hint = "Write the length, or fit a half-life in the formula itself, as in inertia(fit)."
+            raise InputError(f"{arguments[0]} cannot be fitted here", hint=hint)
         length = math.inf if text == "inf" and form != "last" else self.net.clock.duration(text)
         if not length:
             raise InputError("a memory cannot last no time", hint="Give a length above zero.")

@@ -1,14 +1,17 @@
 """Links that end."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import optimize
 
 import graphtide as gt
+from graphtide.events.removals import live_graph
 from graphtide.events.removals._exposure import exposure_of, link_states
 from graphtide.events.removals.hazard import Hazard, HazardTerm, LinkStates
 from graphtide.events.removals.live_graph import surroundings
@@ -198,6 +201,65 @@ def test_contracts_end_at_their_term():
     assert found.at_risk[0].probability == pytest.approx(1 - 0.5 * 0.98**3, abs=0.08)
 
 
+def firms(size_weight=0.5, town_weight=-0.8, both_weight=0.0):
+    """Lives have no memory, and their rate depends on the source's size and on a shared town."""
+    rng = np.random.default_rng(1)
+    size, town, (i, j) = (
+        rng.normal(size=500),
+        rng.integers(3, size=500),
+        rng.integers(500, size=(2, 2500)),
+    )
+    same, born = town[i] == town[j], rng.integers(60, size=2500)
+    rate = 0.1 * np.exp(size_weight * size[i] + (town_weight + both_weight * size[i]) * same)
+    end = born + np.ceil(rng.exponential(1 / rate))
+    table = pl.DataFrame({"size": size, "town": town.astype(str), "huge": 1e200 * size})
+    rows = i, j, born, np.where(end < 60, end, np.inf)
+    return from_rows(zip(*rows, strict=True), 500, directed=True, attributes=table)
+
+
+def test_attributes_and_products_are_recovered_saved_and_simulated(tmp_path):
+    net, truth = firms(both_weight=-0.6), [0.5, -0.8, -0.6, 0]
+    model = "source.attr(size) + same(town) + product(source.attr(size), same(town))"
+    model += " + product(age, log(degree))"
+    fit = gt.events.fit(net, f"end: {model}", rng=1)
+    fit.save(tmp_path / "model.json")
+    twin = gt.events.simulate(net, gt.load(tmp_path / "model.json"), rng=1)
+    for found in (fit.ends, gt.events.ends(twin, model)):
+        assert estimates(found) == pytest.approx(truth, abs=0.15)
+    [said] = fit.ends.findings()
+    assert said.startswith("Each unit of product(source.attr(size), same(town))")
+
+
+def test_the_default_finds_the_attributes_that_matter():
+    def chosen(net):
+        found = gt.events.ends(replace(net, attributes=net.attributes.drop("huge")), rng=1)
+        return {each.effect for each in found.parameters if each.term != "age"}, str(found)
+
+    effects, text = chosen(firms())
+    assert effects == {"source.attr(size)", "same(town)"}
+    assert "Having the same town at both ends makes its hazard 2." in text
+    assert not chosen(firms(0, 0))[0]
+
+
+def test_an_effect_that_overflows_is_refused():
+    with pytest.raises(gt.InputError, match="not a finite number"):
+        gt.events.ends(firms(), "product(attr(huge), attr(huge))")
+
+
+def test_work_in_parts_changes_nothing(monkeypatch):
+    whole = gt.events.ends(history(), MODEL, rng=1)
+    monkeypatch.setattr(live_graph, "_ROWS_A_TASK", 100)
+    with ThreadPoolExecutor(2) as executor:
+        assert gt.events.ends(history(), MODEL, rng=1, executor=executor) == whole
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_hazard(dask_executor):
+    here, there = (gt.events.ends(history(), MODEL, executor=e) for e in (None, dask_executor))
+    assert there.hazard == here.hazard
+    assert there.held_out.log_likelihood == pytest.approx(here.held_out.log_likelihood)
+
+
 def test_end_is_a_role_of_an_event_model(tmp_path):
     alone = gt.events.fit(history(), f"end: {MODEL}")
     assert [(p.role, p.term) for p in alone.parameters] == [("end", name) for name in WEIGHTS]
@@ -216,7 +278,9 @@ def test_end_is_a_role_of_an_event_model(tmp_path):
     ("options", "cause"),
     [
         ({"model": "inertia"}, "no effect 'inertia'"),
-        ({"model": "log(age)"}, "no effect 'log'"),
+        ({"model": "product(age, inertia)"}, "no effect 'inertia'"),
+        ({"model": "attr(size)"}, "no attributes"),
+        ({"model": "source.degree"}, "not an effect of an end"),
         ({"model": "target: inertia"}, "only the role end"),
         ({"model": "degree(3)"}, "not an effect of an end"),
         ({"model": "age(0)"}, "no age"),

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 import graphtide as gt
+from graphtide.events.removals.drawing import drawn_ends
 from graphtide.events.removals.hazard import Hazard, HazardTerm
 from graphtide.events.removals.lives import lives_of
-from graphtide.events.simulation._removals import drawn_ends
 
 
 def lasting(clock, nodes=150, events=4000, **options):

@@ -64,6 +64,7 @@ def fit(net: "gt.Network", **options: Any) -> cli.Result:
 @cli.switch("--keep-gaps", "Count what looks like a gap in collection as real removals.")
 @cli.integer("--samples N", "The most times at risk to draw. Default: 400,000.", min=100)
 @cli.seed_option
+@cli.cluster_option
 @cli.network_analysis()
 def ends(net: "gt.Network", **options: Any) -> cli.Result:
     """Learn which links end, and list those most at risk.

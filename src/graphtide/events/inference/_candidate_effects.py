@@ -7,11 +7,11 @@ import numpy as np
 from graphtide.events.data.design import RIVALS
 from graphtide.events.data.log import EventLog
 from graphtide.events.inference.time_scales import half_lives
+from graphtide.events.model.attribute_terms import attribute_terms
 from graphtide.events.model.formula import Term, parse
 from graphtide.events.model.lengths import spelled_length
 
 _SCALES = 5
-_MOST_OF_ATTRIBUTES = 30
 _MOST_STEPS = 10_000
 """That counting four-cycles may take for a typical event."""
 
@@ -80,13 +80,5 @@ def _four_cycles_are_cheap(log: EventLog) -> bool:
 
 
 def _of_tables(log: EventLog) -> list[Term]:
-    terms = []
-    for column in log.net.attributes if log.net.attributes is not None else ():
-        is_number, kinds = column.dtype.is_numeric(), column.drop_nulls().n_unique()
-        names = ["attr"] * is_number
-        if not log.net.two_mode and 2 * kinds <= len(column) and not column.dtype.is_object():
-            names += ["same"]
-        names += ["difference"] * (is_number and kinds > 2 and not log.net.two_mode)
-        terms += [Term(name, (column.name,)) for name in names if kinds > 1]
     pairs = [] if log.covariates is None else log.covariates.columns[2:]
-    return terms[:_MOST_OF_ATTRIBUTES] + [Term("covariate", (name,)) for name in pairs]
+    return attribute_terms(log.net) + [Term("covariate", (name,)) for name in pairs]

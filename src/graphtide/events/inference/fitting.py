@@ -16,7 +16,7 @@ from graphtide.events.inference.result import EventFit
 from graphtide.events.inference.role_fit import Fitter, RoleFit
 from graphtide.events.model.formula import parse, parse_end, spell
 from graphtide.events.removals.fitting import ends
-from graphtide.events.removals.hazard import EFFECTS
+from graphtide.events.removals.hazard import EFFECT_NAMES
 from graphtide.events.removals.result import LinkEnds
 from graphtide.network import Network
 from graphtide.numerics.blas import one_thread
@@ -74,16 +74,16 @@ def fit(
     check_count("rivals", rivals, 0, MAX_RIVALS, optional=True)
     check_count("choices", choices, 1, optional=True)
     formula = None if model is None else parse(model)
-    of_ends = None if model is None else parse_end(model, EFFECTS)
+    of_ends = None if model is None else parse_end(model, EFFECT_NAMES)
     closed = closed_sides(net, candidates)
     log = EventLog(net, self_loops=self_loops, closed=closed, covariates=covariates)
     fitter = Fitter(log, rivals, seed_of(rng), executor, choices)
     removal = None
     if of_ends is not None:
-        removal = ends(net, spell({"end": of_ends}), rng=fitter.seed)
+        removal = ends(net, spell({"end": of_ends}), rng=fitter.seed, executor=executor)
     elif model is None and net.end is not None:
         with suppress(UnsuitableError):
-            removal = ends(net, rng=fitter.seed)
+            removal = ends(net, rng=fitter.seed, executor=executor)
     with one_thread():
         if formula is None:
             picks = log.observed("target")

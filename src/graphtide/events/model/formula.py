@@ -163,9 +163,14 @@ def effect_of(
     return shared(replace(term, end=setting.end, weight=None), effect) if shared else effect
 
 
+def combination(name: str, factors: Sequence[Values]) -> Values:
+    """The values of ``product`` or ``log``, given those of its factors."""
+    product = math.prod(factors[1:]) * factors[0]
+    return np.sign(product) * np.log(1 + np.abs(product)) if name == "log" else product
+
+
 def _combined(name: str, factors: Sequence[Effect]) -> Effect:
     def values(rows: Candidates) -> Values:
-        product = math.prod(each.values(rows) for each in factors[1:]) * factors[0].values(rows)
-        return np.sign(product) * np.log(1 + np.abs(product)) if name == "log" else product
+        return combination(name, [each.values(rows) for each in factors])
 
     return Effect(values, tuple(need for each in factors for need in each.needs))

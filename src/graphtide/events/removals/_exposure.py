@@ -1,5 +1,6 @@
 """The link-steps at risk: all of them where they are few, and otherwise a weighted sample."""
 
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,13 @@ def _sampled(survived: Ints, size: int, rng: np.random.Generator) -> tuple[Ints,
 
 
 def link_states(
-    lives: Lives, timeline: Timeline, from_start: Bools, life: Ints, step: Ints, two_mode: bool
+    lives: Lives,
+    timeline: Timeline,
+    from_start: Bools,
+    life: Ints,
+    step: Ints,
+    two_mode: bool,
+    executor: Executor | None = None,
 ) -> LinkStates:
     """Each ``life`` as it meets its ``step``. The step after the last gives the links as of now."""
     rows = np.arange(len(lives.born))
@@ -85,5 +92,5 @@ def link_states(
         earlier.astype(np.float64),
         np.maximum(left - timeline.elapsed(lives.born[previous]), tick),
         np.maximum(born - left, tick),
-        *surroundings(lives, life, step, two_mode),
+        *surroundings(lives, life, step, two_mode, executor),
     )

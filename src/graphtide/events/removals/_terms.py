@@ -1,14 +1,17 @@
 """Which effects a hazard has: those of a formula, or those worth trying."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, phrase
-from graphtide.events.model.formula import Term
+from graphtide.events.model.attribute_terms import attribute_terms
+from graphtide.events.model.effect import Setting
+from graphtide.events.model.formula import Term, effect_of
 from graphtide.events.model.lengths import spelled_length
-from graphtide.events.removals.hazard import EFFECTS, HazardTerm
+from graphtide.events.removals.hazard import ATTRIBUTE_EFFECTS, HazardTerm
 from graphtide.network import Clock, Network
 
 _MOST_KNOTS, _REMOVALS_A_KNOT, _MOST_FIXED_TERMS = 10, 200, 5
@@ -21,7 +24,11 @@ def candidate_terms(net: Network) -> list[Term]:
     names = [*_PAST, *degrees]
     names += ["four_cycles"] if net.two_mode else ["shared_partners"]
     names += ["reciprocity"] * (net.directed and not net.two_mode)
-    return [Term(name) for name in names]
+    terms = [Term(name) for name in names]
+    for term in attribute_terms(net):
+        is_by_end = has_sides and term.name == "attr"
+        terms += [replace(term, end="source"), replace(term, end="target")] if is_by_end else [term]
+    return terms
 
 
 def age_terms(lengths: Floats, step: float, clock: Clock) -> list[Term]:
@@ -56,27 +63,34 @@ def _fixed_terms(lengths: Floats, step: float) -> Floats:
     return np.sort(ages[is_spike][np.argsort(-counts[is_spike])[:_MOST_FIXED_TERMS]])
 
 
-def with_unknown_ages(terms: Sequence[Term]) -> list[Term]:
+def with_unknown_ages(terms: Sequence[Term], net: Network) -> list[Term]:
     """Links whose age is unknown get a level and a slope of their own in place of it."""
     names = {term.name for term in terms}
     added = [Term(name) for name in ("from_start", "time_watched") if name not in names]
-    return [*terms, *added * bool(names & {"age", "at_age"})]
+    return [*terms, *added * any(hazard_term(term, net).reads("age", "at_age") for term in terms)]
 
 
 def hazard_term(term: Term, net: Network) -> HazardTerm:
-    if term.name not in EFFECTS:
-        hint = f"The effects of the role end are {', '.join(EFFECTS)}."
-        raise InputError(f"the end of a link has no effect {term.name!r}", hint=hint)
+    """It refuses an effect that this network cannot have."""
+    weight, has_sides = term.weight or 0.0, net.directed or net.two_mode
+    if term.factors:
+        # As in the other roles, an end that is named holds for each factor.
+        factors = (replace(each, end=each.end or term.end) for each in term.factors)
+        return HazardTerm(term.name, weight, factors=tuple(hazard_term(f, net) for f in factors))
+    if term.name in ATTRIBUTE_EFFECTS:
+        effect_of(term, Setting(net, "pair", has_sides))
+        return HazardTerm(term.name, weight, of_nodes=term.effect)
     if term.end or len(term.arguments) > (term.name in ("age", "at_age")):
-        raise InputError(f"{term.effect} is not an effect of an end", hint=f"Write {term.name}.")
+        name = f"{term.end}_degree" if term.end and term.name == "degree" else term.name
+        raise InputError(f"{term.effect} is not an effect of an end", hint=f"Write {name}.")
     if term.name in ("shared_partners", "reciprocity"):
         net.check_one_mode(term.name, "Try four_cycles, or leave it out.")
     if term.name == "four_cycles" and not net.two_mode:
         raise InputError("four_cycles needs two modes here", hint="Use shared_partners.")
     is_one_way = term.name in ("source_degree", "target_degree", "reciprocity")
-    if is_one_way and not (net.directed or net.two_mode):
+    if is_one_way and not has_sides:
         raise InputError(f"{term.name} needs a direction", hint=phrase("Use {directed:True}."))
     knot = net.clock.duration(term.arguments[0]) / net.clock.per_length if term.arguments else None
     if knot == 0 or (knot is None and term.name == "at_age"):
         raise InputError(f"{term.effect} names no age", hint="Give an age above 0.")
-    return HazardTerm(term.name, term.weight or 0.0, knot)
+    return HazardTerm(term.name, weight, knot)

@@ -1,5 +1,6 @@
 """``ends``."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
 
@@ -15,13 +16,9 @@ from graphtide.events.removals import _gaps, _terms
 from graphtide.events.removals._estimates import Fitter, age_curve, density_shift, parameters_of
 from graphtide.events.removals._exposure import exposure_of, link_states
 from graphtide.events.removals._regression import Rows
-from graphtide.events.removals.hazard import EFFECTS, Hazard, LinkStates
+from graphtide.events.removals.hazard import EFFECT_NAMES, Hazard, LinkStates, attribute_values
 from graphtide.events.removals.lives import Lives, lives_of, there_from_the_start
-from graphtide.events.removals.result import (
-    CollectionGap,
-    LinkAtRisk,
-    LinkEnds,
-)
+from graphtide.events.removals.result import CollectionGap, LinkAtRisk, LinkEnds
 from graphtide.network import Network
 from graphtide.network.clock import Duration
 from graphtide.numerics.blas import one_thread
@@ -43,11 +40,13 @@ def ends(
     keep_gaps: bool = False,
     samples: int | None = None,
     rng: Rng = None,
+    executor: Executor | None = None,
 ) -> LinkEnds:
     """Fit the hazard of a live link's removal, and list the links most at risk.
 
     The hazard is ``exp(baseline + sum(weight * effect))``, where the effects read a link's age, its
-    earlier lives and the graph of links that were live just before. Open lives are censored.
+    earlier lives, its nodes' attributes and the graph of links that were live just before. Open
+    lives are censored.
 
     Args:
         net: Links with ends, durations or removals, or else snapshots.
@@ -61,6 +60,7 @@ def ends(
         keep_gaps: Count links that vanish together and come straight back as real removals.
         samples: The most times at risk to draw. By default, up to 400,000.
         rng: A seed or a generator, for the samples.
+        executor: Where parallel work runs.
 
     Examples:
         >>> import graphtide as gt, numpy as np
@@ -77,11 +77,11 @@ def ends(
     """
     check_count("top", top, 0)
     check_count("samples", samples, 100, MAX_SAMPLES, optional=True)
-    given = None if model is None else parse_end(model, EFFECTS, alone=True)
+    given = None if model is None else parse_end(model, EFFECT_NAMES, alone=True)
     if len(given or ()) > MAX_EFFECTS:
         raise InputError(f"a hazard takes up to {MAX_EFFECTS} effects", hint="Give fewer.")
-    for term in given or ():
-        _terms.hazard_term(term, net)
+    tried = _terms.candidate_terms(net) if given is None else []
+    possible = [_terms.hazard_term(term, net) for term in given or tried]
     clock, seed = net.clock, seed_of(rng)
     reach = None if horizon is None else clock.duration(horizon) / clock.per_length
     check_value("horizon", horizon, reach != 0, "a length above 0")
@@ -98,7 +98,9 @@ def ends(
             raise UnsuitableError(cause, hint=hint)
         live, count = np.flatnonzero(lives.ended > timeline.last), len(risks.life)
         asked = np.append(risks.life, live), np.append(risks.step, lives.ended[live])
-        states = link_states(lives, timeline, from_start, *asked, net.two_mode)
+        states = link_states(lives, timeline, from_start, *asked, net.two_mode, executor)
+        of_nodes = attribute_values(possible, net, lives.source[asked[0]], lives.target[asked[0]])
+        states = states._replace(of_nodes=of_nodes)
         past = states.select(slice(count))
         now = states.select(slice(count, None))
 
@@ -107,10 +109,9 @@ def ends(
         typical = float(np.median(past.age[is_early]))
         step = 0.0 if timeline.is_continuous else timeline.step
         curve = _terms.age_terms(past.age[is_early & ~past.from_start], step, clock)
-        tried = _terms.candidate_terms(net) if given is None else []
         terms = curve + tried if given is None else given
         if from_start.any():
-            terms, curve = _terms.with_unknown_ages(terms), _terms.with_unknown_ages(curve)
+            terms, curve = (_terms.with_unknown_ages(each, net) for each in (terms, curve))
         pair = lives.source[risks.life], lives.target[risks.life]
         widths = np.log(timeline.width(risks.step))
         rows = Rows(np.empty((count, 0)), widths, risks.is_removal, risks.weight, risks.step, *pair)
@@ -118,7 +119,7 @@ def ends(
         split = int(np.searchsorted(risks.step, cut, side="right"))
         if tried:
             terms = fitter.clear_among(terms, tried, split)
-        held_out = fitter.held_out(terms, curve, split, timeline)
+        held_out = fitter.held_out(terms, curve, split, timeline, executor)
         fitted = fitter.fit(terms, count)
         parameters, weights = parameters_of(terms, fitted), fitted.weights.tolist()
         written = [replace(term, weight=w) for term, w in zip(terms, weights, strict=True)]

@@ -1,12 +1,16 @@
 """A hazard of removal as plain data, and the effects that it may read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Bools, Floats
+from graphtide.core.arrays import Bools, Floats, Ints
+from graphtide.events.model.effect import Candidates, Setting
+from graphtide.events.model.effects import attributes
+from graphtide.events.model.formula import combination, effect_of, parse
+from graphtide.network import Network
 
 
 class LinkStates(NamedTuple):
@@ -25,9 +29,12 @@ class LinkStates(NamedTuple):
     closures: Floats
     """Shared live neighbours, or with two modes the live four-cycles through the link."""
     reciprocated: Floats
+    of_nodes: Mapping[str, Floats] = {}
+    """From ``attribute_values``."""
 
     def select(self, rows: Any) -> "LinkStates":
-        return LinkStates._make(each[rows] for each in self)
+        of_nodes = {effect: values[rows] for effect, values in self.of_nodes.items()}
+        return LinkStates._make([*(each[rows] for each in self[:-1]), of_nodes])
 
 
 class EndEffect(NamedTuple):
@@ -85,6 +92,8 @@ EFFECTS = {
     "reciprocity": EndEffect(lambda x, _: x.reciprocated, "A live link the other way", False),
 }
 AGE_EFFECTS = ("age", "at_age", "from_start", "time_watched")
+ATTRIBUTE_EFFECTS = tuple(rule.name for rule in attributes.RULES)
+EFFECT_NAMES = (*EFFECTS, *ATTRIBUTE_EFFECTS)
 
 
 @dataclass(frozen=True)
@@ -94,11 +103,42 @@ class HazardTerm:
     name: str
     weight: float = 0.0
     knot: float | None = None
+    factors: tuple["HazardTerm", ...] = ()
+    """Of ``product`` and ``log``."""
+    of_nodes: str | None = None
+    """The whole effect, if it reads an attribute, as in ``source.attr(size)``."""
+
+    def leaves(self) -> Iterator["HazardTerm"]:
+        """The plain effects that it is made of."""
+        if not self.factors:
+            yield self
+        for factor in self.factors:
+            yield from factor.leaves()
+
+    def reads(self, *names: str) -> bool:
+        return any(each.name in names for each in self.leaves())
 
     def values(self, links: LinkStates, typical_life: float) -> Floats:
+        if self.factors:
+            return combination(self.name, [f.values(links, typical_life) for f in self.factors])
+        if self.of_nodes is not None:
+            return links.of_nodes[self.of_nodes]
         if self.knot is None:
             return EFFECTS[self.name].values(links, typical_life)
         return np.maximum(EFFECTS[self.name].values(links, self.knot), 0)
+
+
+def attribute_values(
+    terms: Iterable[HazardTerm], net: Network, source: Ints, target: Ints
+) -> dict[str, Floats]:
+    """For those links, each effect of an attribute that the terms read. A node of -1 is new."""
+    setting = Setting(net, "pair", net.directed or net.two_mode)
+    links = Candidates(source, target, np.zeros(len(source), np.int64), net.time[:1], {})
+    effects = {each.of_nodes for term in terms for each in term.leaves() if each.of_nodes}
+    return {
+        effect: effect_of(parse(effect)["target"][0], setting).values(links).astype(np.float64)
+        for effect in effects
+    }
 
 
 @dataclass(frozen=True)
@@ -116,6 +156,11 @@ class Hazard:
     step: float
     """The usual time between snapshots, or the precision of the times. 0 if they have no limit."""
 
+    def fixed_terms(self) -> list[float]:
+        """The ages that have a hazard of their own."""
+        leaves = (each for term in self.terms for each in term.leaves())
+        return sorted({each.knot or 0.0 for each in leaves if each.name == "at_age"})
+
     def rate(self, links: LinkStates) -> Floats:
         total = np.full(len(links.age), self.baseline)
         for term in self.terms:
@@ -127,9 +172,9 @@ class Hazard:
         edges = horizon * np.linspace(0, 1, 25) ** 3
         if self.step:
             edges = np.unique(np.minimum(np.ceil(edges / self.step) * self.step, horizon))
-        smooth = replace(self, terms=tuple(each for each in self.terms if each.name != "at_age"))
+        smooth = replace(self, terms=tuple(each for each in self.terms if not each.reads("at_age")))
         total = np.zeros(len(links.age))
-        for age in {each.knot or 0.0 for each in self.terms if each.name == "at_age"}:
+        for age in self.fixed_terms():
             then = links._replace(age=np.full(len(total), age))
             is_due = (links.age < age - self.step / 2) & (age < links.age + horizon + self.step / 2)
             total += is_due * self.step * (self.rate(then) - smooth.rate(then))

@@ -1,8 +1,11 @@
 """Degrees, shared neighbours and four-cycles in the graph of live links, as it changes."""
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.core.executors import Pool, parallel_map
 from graphtide.events.removals.lives import Lives
 from graphtide.network.pairs import pair_keys
 from graphtide.numerics import pair_table
@@ -10,9 +13,13 @@ from graphtide.numerics.jit import inlined, kernel
 
 MOST_PATHS = 2000
 """Where a link's four-cycles take more paths than this to count, an even sample is counted."""
+_ROWS_A_TASK = 100_000
+"""A task replays the graph up to its first row, so small ones are not worth it."""
 
 
-def surroundings(lives: Lives, life: Ints, step: Ints, two_mode: bool) -> Floats:
+def surroundings(
+    lives: Lives, life: Ints, step: Ints, two_mode: bool, executor: Executor | None = None
+) -> Floats:
     """For each ``life``, in the graph just before its ``step``, four rows of numbers.
 
     They are its two ends' neighbours, the triangles or four-cycles through it, and whether its
@@ -23,10 +30,17 @@ def surroundings(lives: Lives, life: Ints, step: Ints, two_mode: bool) -> Floats
     start = np.append(0, np.cumsum(np.bincount(ends.ravel())))
     when = np.append(lives.born, lives.ended)
     changes, asked = np.argsort(when, kind="stable"), np.argsort(step, kind="stable")
-    before = np.searchsorted(when[changes], step[asked])
+    before = np.searchsorted(when[changes], step)
+
+    def replay(rows: Ints) -> Floats:
+        part, table = np.empty((len(rows), 4)), pair_table.pair_table(len(ends))
+        _replay(ends, start, table, pair, changes, life[rows], before[rows], two_mode, part)
+        return part
+
+    tasks = max(1, min(Pool(executor).size, len(life) // _ROWS_A_TASK))
+    parts = parallel_map(replay, np.array_split(asked, tasks), executor=executor)
     found = np.empty((len(life), 4))
-    table = pair_table.pair_table(len(ends))
-    _replay(ends, start, table, pair, changes, life[asked], before, asked, two_mode, found)
+    found[asked] = np.concatenate(parts)
     is_turned = lives.source[life] > lives.target[life]
     found[is_turned, :2] = found[is_turned, 1::-1]
     return np.ascontiguousarray(found.T)
@@ -41,7 +55,6 @@ def _replay(
     changes: Ints,
     life: Ints,
     before: Ints,
-    row: Ints,
     two_mode: bool,
     found: Floats,
 ) -> None:
@@ -69,15 +82,15 @@ def _replay(
                     neighbour[hole], held[hole] = neighbour[top], moved
                     slot[moved, int(ends[moved, 1] == node)] = hole
         done = before[asked]
-        pair, out = pair_of[life[asked]], row[asked]
+        pair, out = pair_of[life[asked]], found[asked]
         small, large = ends[pair, 0], ends[pair, 1]
-        found[out, 0], found[out, 1], found[out, 3] = degree[small], degree[large], arcs[pair] - 1
+        out[0], out[1], out[3] = degree[small], degree[large], arcs[pair] - 1
         if degree[small] > degree[large]:
             small, large = large, small
         if two_mode:
-            found[out, 2] = _four_cycles(start, degree, neighbour, table, small, large)
+            out[2] = _four_cycles(start, degree, neighbour, table, small, large)
         else:
-            found[out, 2] = _shared(start, degree, neighbour, table, small, large, -1, 0, 1)
+            out[2] = _shared(start, degree, neighbour, table, small, large, -1, 0, 1)
 
 
 @inlined

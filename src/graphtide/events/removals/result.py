@@ -7,9 +7,10 @@ from typing import Any
 
 import polars as pl
 
+from graphtide.events.model.formula import Term, parse_end
 from graphtide.events.model.lengths import spelled_length
 from graphtide.events.model.parameter import EventParameter
-from graphtide.events.removals.hazard import AGE_EFFECTS, EFFECTS, Hazard
+from graphtide.events.removals.hazard import AGE_EFFECTS, EFFECT_NAMES, EFFECTS, Hazard
 from graphtide.network import Clock, Moment
 from graphtide.results import Bullets, Chart, Description, Result, TextTable, alt, caption, charts
 from graphtide.results.text import counted, listed, number, percent
@@ -114,12 +115,15 @@ class LinkEnds(Result):
                 said.append(f"Many lives end at an age of exactly {self._length(term.knot or 0)}.")
         others = [each for each in self.parameters if each.term not in AGE_EFFECTS]
         tests = self.effects_tried or len(others)
-        clear = [each for each in others if each.is_clear(tests)]
+        terms = parse_end(self.model, EFFECT_NAMES, alone=True) or []
+        written = {term.effect: term for term in terms}
+        # A factor of a product has no one size.
+        factors = {factor.effect for term in terms for factor in term.factors}
+        clear = [each for each in others if each.is_clear(tests) and each.effect not in factors]
         for each in sorted(clear, key=lambda each: (each.robust_error or 0) / abs(each.estimate)):
-            effect = EFFECTS[each.term]
-            size = math.log(2) if effect.is_log else 1
+            change, size = _change(written[each.effect])
             logs = [size * (value or 0) for value in (each.estimate, each.low, each.high)]
-            said.append(_finding(effect.change, *logs))
+            said.append(_finding(change, *logs))
         return said
 
     def _describe(self) -> Description:
@@ -228,6 +232,21 @@ class LinkEnds(Result):
         line = base.mark_line(color=charts.MODELLED).encode(y="ratio:Q")
         note = "Against a young link that is otherwise the same, with a 95% interval."
         return charts.titled(band + line, "The hazard by age", note, width=300, height=220)
+
+
+def _change(term: Term) -> tuple[str, float]:
+    """What raises the effect, and by how much."""
+    if term.name in EFFECTS:
+        return EFFECTS[term.name].change, math.log(2) if EFFECTS[term.name].is_log else 1
+    column, node = "".join(term.arguments), f"its {term.end}" if term.end else "either end"
+    said = {
+        "attr": f"Having {column} at {node}"
+        if "=" in column
+        else f"Each unit of {node}'s {column}",
+        "difference": f"Each unit by which its ends differ in {column}",
+        "same": f"Having the same {column} at both ends",
+    }
+    return said.get(term.name, f"Each unit of {term.effect}"), 1
 
 
 def _finding(cause: str, *logs: float) -> str:

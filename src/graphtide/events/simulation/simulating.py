@@ -25,9 +25,9 @@ from graphtide.events.model.effect import Role
 from graphtide.events.model.formula import Term, parse
 from graphtide.events.model.lengths import spelled_length
 from graphtide.events.prediction.scoring import as_fitted
+from graphtide.events.removals.drawing import drawn_ends
 from graphtide.events.removals.lives import lives_of
 from graphtide.events.simulation._history import Chooser, History
-from graphtide.events.simulation._removals import drawn_ends
 from graphtide.events.simulation._utility import Utility
 from graphtide.network import Network, Origin
 from graphtide.numerics.blas import one_thread

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats, Ints, Times
-from graphtide.events.removals.hazard import Hazard, LinkStates
+from graphtide.events.removals.hazard import Hazard, LinkStates, attribute_values
 from graphtide.events.removals.live_graph import surroundings
 from graphtide.events.removals.lives import Lives, Timeline, there_from_the_start
 from graphtide.network import Network, forever
@@ -22,13 +22,14 @@ class _Links:
     """Each pair's latest life, in the timeline's steps. Before its first, it ended at -1."""
 
     def __init__(
-        self, keys: Ints, hazard: Hazard, timeline: Timeline, rng: np.random.Generator
+        self, net: Network, keys: Ints, hazard: Hazard, timeline: Timeline, rng: np.random.Generator
     ) -> None:
         self.ends = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
         self.hazard, self.timeline, self.rng = hazard, timeline, rng
         self.born, self.ended, self.earlier = np.full((3, len(keys)), -1)
         self.from_start = np.zeros(len(keys), np.bool_)
         self.last_life, self.last_absence = np.ones((2, len(keys)))
+        self.of_nodes = attribute_values(hazard.terms, net, *self.ends)
         self.around = np.zeros((4, len(keys)))
 
     def begin(self, pairs: Ints, step: Ints) -> None:
@@ -54,8 +55,7 @@ class _Links:
         """Let live links age from their steps ``at`` up to ``stop``, or end on the way."""
         elapsed = self.timeline.elapsed
         least = max(int(self.hazard.typical_life / self.timeline.step / 100), 1)
-        ages = [each.knot or 0.0 for each in self.hazard.terms if each.name == "at_age"]
-        fixed_terms = [round(age / self.timeline.step) for age in ages]
+        fixed_terms = [round(age / self.timeline.step) for age in self.hazard.fixed_terms()]
         while (goes_on := at < stop).any():
             pairs, at = pairs[goes_on], at[goes_on]
             born = self.born[pairs]
@@ -74,7 +74,8 @@ class _Links:
 
     def _rate(self, pairs: Ints, age: Floats) -> Floats:
         past = self.from_start, self.earlier, self.last_life, self.last_absence, *self.around
-        return self.hazard.rate(LinkStates._make([age, *(each[pairs] for each in past)]))
+        links = LinkStates._make([self.born, *past, self.of_nodes]).select(pairs)
+        return self.hazard.rate(links._replace(age=age))
 
 
 def drawn_ends(net: Network, hazard: Hazard, timeline: Timeline, rng: np.random.Generator) -> Times:
@@ -83,7 +84,7 @@ def drawn_ends(net: Network, hazard: Hazard, timeline: Timeline, rng: np.random.
     keys = pair_keys(net.source[rows], net.target[rows], net.directed or net.two_mode)
     keys, pair = np.unique(keys, return_inverse=True)
     place = np.searchsorted(timeline.times, net.time[rows], side="right") - 1
-    step, links = timeline.steps[place.clip(0)], _Links(keys, hazard, timeline, rng)
+    step, links = timeline.steps[place.clip(0)], _Links(net, keys, hazard, timeline, rng)
     is_old = there_from_the_start(Lives(pair, pair, step, step))
     # A life is known by the event that began it.
     life, latest = np.arange(len(rows)), np.zeros(len(keys), np.int64)

@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -6,12 +7,14 @@ import numpy as np
 import pytest
 
 import graphtide as gt
-from graphtide.core.errors import UnsuitableError
+from graphtide.core.errors import InputError, UnsuitableError
 from graphtide.events.data import sweep
 from graphtide.events.data.design import design_of, sample_of
 from graphtide.events.data.log import EventLog
 from graphtide.events.inference.logit import Logit
+from graphtide.events.model.effects import RULES
 from graphtide.events.model.formula import parse
+from verification.event_intervals import recovery
 from verification.event_logs import HALF_LIFE, WEIGHTS, mail
 
 MODEL = " + ".join(WEIGHTS)
@@ -148,3 +151,58 @@ def test_self_loops_are_counted_or_chosen():
     )
     assert (aside.self_loops_set_aside, aside.log_likelihood) == (1, pytest.approx(-2 * np.log(2)))
     assert (kept.self_loops_set_aside, kept.log_likelihood) == (0, pytest.approx(-3 * np.log(3)))
+
+
+def test_aic_counts_effects_that_are_the_same_once(log):
+    one, both = (gt.events.fit(log, each) for each in ("inertia", "inertia + log(inertia)"))
+    assert both.aic == pytest.approx(one.aic)
+
+
+def test_a_half_life_is_fitted_inside_a_product(log):
+    gt.events.add_effect("always", lambda source, *_: np.ones(len(source)))
+    alone, inside = (
+        gt.events.fit(log, each, candidates="all", rivals=10, rng=1).parameters[1].estimate
+        for each in ("reciprocity(fit)", "product(reciprocity(fit), always)")
+    )
+    del RULES["always"]
+    assert inside == pytest.approx(alone, rel=0.01)
+
+
+def test_sentences_and_half_lives_are_in_the_users_terms(log):
+    hours = np.datetime64("2020-01-01", "us") + log.time * np.timedelta64(1, "h")
+    net = gt.Network.from_arrays(log.labels, log.source, log.target, hours)
+    found = gt.events.fit(net, "inertia(fit) + product(rank, weekend)", rivals=5, rng=1)
+    days = found.parameter("inertia", "half_life").estimate / 86_400
+    assert "A fresh event between i and j" in str(found)
+    assert re.search(rf"its half-life +{days:.3g}d", str(found))
+
+
+def test_the_sentence_of_a_logged_count_has_its_own_step(log):
+    found = gt.events.fit(log, "log(reciprocity(40))", candidates="all")
+    assert f"makes j {(1 + np.log(2)) ** found.parameters[0].estimate:.3g} times" in str(found)
+
+
+def test_a_fit_is_shown_without_its_users_effect(log):
+    gt.events.add_effect("known", lambda *given: given[-1], "inertia", "a {bond}")
+    found = gt.events.fit(log, "known", rivals=5, rng=1)
+    assert "A {bond} makes j" in str(found)
+    del RULES["known"]
+    assert "Each unit of known makes j" in str(found)
+    assert "known" in found.plot().to_json()
+
+
+@pytest.mark.parametrize("given", [1.0, None, [1, 2]])
+def test_a_users_effect_must_give_a_number_a_candidate(log, given):
+    gt.events.add_effect("faulty", lambda *_: given)
+    with pytest.raises(InputError, match="one number a candidate"):
+        gt.events.fit(log, "faulty")
+    del RULES["faulty"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "case", ["Unequal targets, and no true effect", "Unequal senders, for the role `source`"]
+)
+def test_unequal_nodes_make_no_attribute_significant(case):
+    coverage, _ = recovery(case, 30)["attr(luck)"]
+    assert coverage >= 0.85

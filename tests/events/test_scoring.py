@@ -131,3 +131,86 @@ def test_stated_probabilities_come_true():
     assert found.mrr > max(each.mrr for each in found.baselines)
     for each in found.calibration:
         assert abs(each.came - each.stated) < 3.5 * np.sqrt(each.stated / each.candidates)
+
+
+def read_text(text, **options):
+    return gt.read(io.StringIO(text), directed=True, **options)
+
+
+def scored(net, rows, model="1.0986123*reciprocity"):
+    model = gt.events.fit(net, model, candidates="all")
+    return gt.events.score(net, model, rows).to_frame()
+
+
+@pytest.mark.parametrize(
+    ("edges", "options", "rows"),
+    [
+        ("from,to,date\na,b,01/02/2020\nc,a,13/02/2020", {}, "from,to,date\nb,a,03/02/2020"),
+        ("from,to,date\na,b,02/01/2020\nc,a,02/13/2020", {}, "from,to,date\nb,a,02/03/2020"),
+        (
+            "from,to,date\na,b,2020-02-01\nc,a,2020-02-13",
+            {"dates": "day-first"},
+            "from,to,date\nb,a,03/02/2020",
+        ),
+        (
+            "from!to!date\na!b!01x02x2020\nc!a!13x02x2020",
+            {"separator": "!", "time_format": "%dx%mx%Y"},
+            "from!to!date\nb!a!03x02x2020",
+        ),
+        (
+            "from!to!date\na!b!01x02x2020\nc!a!13x02x2020",
+            {"separator": "!", "time_format": "%dx%mx%Y"},
+            "source,target,time\nb,a,2020-02-03",
+        ),
+        (
+            "got,gave,on\nb,a,2020-02-01\na,c,2020-02-13",
+            {"source": "gave", "target": "got", "time": "on"},
+            "on,got,gave\n2020-02-03,a,b",
+        ),
+    ],
+)
+def test_the_rows_to_score_are_read_as_the_events_were(edges, options, rows, tmp_path):
+    (path := tmp_path / "rows.csv").write_text(rows)
+    found = scored(read_text(edges, **options), path)
+    assert found.rows() == [("b", "a", "2020-02-03", pytest.approx(0.75))]
+
+
+def test_a_date_and_a_time_of_day_make_one_time():
+    net = read_text("from,to,date\na,b,2020-02-01 09:00\nc,a,2020-02-13 09:00")
+    rows = io.StringIO("date,time,from,to\n2020-02-01,09:00,b,a\n2020-02-01,09:01,b,a")
+    assert scored(net, rows)["probability"].to_list() == pytest.approx([0.5, 0.75])
+
+
+def test_a_model_of_hours_needs_its_zone():
+    edges = "from,to,time\na,b,1600000000\nc,a,1600003600"
+    model = gt.events.fit(read_text(edges, time_zone="Asia/Tokyo"), "product(inertia, hours(9-17))")
+    with pytest.raises(InputError, match="Asia/Tokyo"):
+        gt.events.score(read_text(edges), model, io.StringIO(edges))
+
+
+@pytest.mark.parametrize("header", ["", "id\n", "Full name\n", "person\n"])
+@pytest.mark.parametrize("ids", ["a,b,c,d,e", "A Li,B Wu,C Ng,D Ho,E Yi", "1,2,3,4,5"])
+def test_a_list_of_ids_gives_the_candidates(header, ids):
+    one, other, *_ = ids = ids.split(",")
+    nodes = io.StringIO(header + "\n".join(reversed(ids)))
+    net = read_text(f"source,target,time\n{one},{other},1", nodes_file=nodes)
+    assert net.attributes is None
+    assert gt.events.fit(net, "random").log_likelihood == pytest.approx(-np.log(4))
+
+
+def test_a_listed_node_without_a_spell_is_a_candidate_throughout():
+    net = read_text(
+        "source,target,time\na,b,1\nb,c,5",
+        nodes_file=io.StringIO("id\na\nb\nc\nd\ne"),
+        spells_file=io.StringIO("node,start,end\nc,3,\nd,0,4"),
+    )
+    rows = io.StringIO("source,target,time\na,e,2\na,c,2\na,d,5\na,c,5")
+    found = scored(net, rows, "random")
+    assert found["probability"].to_list() == pytest.approx([1 / 3, 0, 0, 1 / 3])
+
+
+def test_covariates_pass_over_an_index_and_remarks():
+    net = read_text("source,target,time\na,b,1\nc,a,2", decimal="point")
+    table = io.StringIO(',source,target,km,note\n0,a,b,"1,000",seen\n1,a,z,5,\n')
+    found = gt.events.fit(net, "0.001*covariate(km)", candidates="all", covariates=table)
+    assert found.log_likelihood == pytest.approx(np.log(np.e / (np.e + 1) / 2))

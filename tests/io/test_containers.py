@@ -105,7 +105,6 @@ def test_attributes_are_matched_by_the_text_of_labels():
     [
         ("id,age\n7,1\n7,2\n", "line 3: the node '7' has other attributes in line 2"),
         ("id,age\nx,1\ny,2\n", "nodes_column="),
-        ("id\n7\n007\n", "no column of attributes"),
     ],
 )
 def test_faulty_attributes_are_refused(text, message):

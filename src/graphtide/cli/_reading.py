@@ -123,7 +123,7 @@ edge_options = stack(
     reading_option("--ignore COLUMN", "Give this column no role.", multiple=True),
     reading_option(
         "--nodes-file",
-        "A table of node attributes, a row a node. Repeatable.",
+        "A table of nodes and any attributes, a row a node. Repeatable.",
         type=INPUT,
         multiple=True,
     ),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from graphtide.core.errors import InputError
 from graphtide.events.model.effect import Candidates, Effect, Setting, Values, plain_rule
 from graphtide.events.model.effects import RULES
@@ -36,7 +38,10 @@ def add_effect(
     """
     if name in _BUILT_IN or not re.fullmatch("[a-z_][a-z0-9_]*", name):
         raise InputError(f"an effect cannot be named {name!r}", hint="Give a new lower-case name.")
-    terms = [term for text in uses for term in parse(text)["target"]]
+    formulas = list(map(parse, [uses] if isinstance(uses, str) else uses))
+    if any(formula.keys() != {"target"} for formula in formulas):
+        raise InputError(f"{name} cannot use a role", hint="Name only the effects.")
+    terms = [term for formula in formulas for term in formula["target"]]
     if any(re.search(rf"\b{name}\b", term.effect) for term in terms):
         raise InputError(f"{name} cannot use itself", hint="Give it another name.")
 
@@ -44,8 +49,14 @@ def add_effect(
         others = [effect_of(term, setting) for term in terms]
 
         def values(rows: Candidates) -> Values:
-            known = (each.values(rows) for each in others)
-            return function(rows.source, rows.target, rows.time[rows.choice], *known)
+            # Copies, since other effects read the same arrays.
+            given = (rows.source, rows.target, rows.time[rows.choice])
+            arrays = [*map(np.array, given), *(np.array(e.values(rows), float) for e in others)]
+            found = np.asarray(function(*arrays))
+            if found.shape != rows.choice.shape or found.dtype.kind not in "biuf":
+                hint = "Return an array of numbers as long as those that it is given."
+                raise InputError(f"{name} does not give one number a candidate", hint=hint)
+            return found.astype(np.float64)
 
         return Effect(values, tuple(need for each in others for need in each.needs))
 

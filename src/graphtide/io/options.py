@@ -16,6 +16,8 @@ RepeatedHour = Literal["first", "second"]
 TimeUnit = Literal["ns", "us", "ms", "s", "min", "h", "d", "w", "mo", "y"]
 MissingNodes = Literal["drop"]
 ZeroWeights = Literal["drop", "keep"]
+CELL_OPTIONS = ("decimal", "dates", "time_format", "time_zone", "repeated_hour")
+"""Those that say how to read a cell, and so hold for every table of one network."""
 _CHOICES: dict[str, Any] = {"comments": Comments, "decimal": DecimalMark, "dates": DateOrder}
 _CHOICES |= {"repeated_hour": RepeatedHour, "duration_unit": TimeUnit, "zero_weights": ZeroWeights}
 _CHOICES |= {"missing_nodes": MissingNodes}

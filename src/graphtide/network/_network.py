@@ -357,9 +357,10 @@ class Network:
 
     def with_roster(self) -> "Network":
         """With the nodes that only a table of attributes names. They come last."""
-        if self.roster is None or self.spells is not None:
+        if self.roster is None:
             return self
-        return replace(self, **enrolled(self.roster, self.labels, self.attributes, self.modes))
+        net = replace(self, **enrolled(self.roster, self.labels, self.attributes, self.modes))
+        return net if self.spells is None else net.with_spells(*self.spells)
 
     def as_directed(self) -> "Network":
         """The same events, each read as pointing from source to target. No reverse is added."""

@@ -23,6 +23,8 @@ class Origin:
     """Events beyond one a row, from cells that list several nodes."""
     zero_rows: int = 0
     """Those of ``rows`` that were set aside, as a weight of 0 is no link."""
+    options: dict[str, str] = field(default_factory=dict)
+    """How its text and cells were read, such as ``{"dates": "day-first"}``, given or found."""
 
     def with_zero_rows(self, count: int) -> "Origin":
         note = (

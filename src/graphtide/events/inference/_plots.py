@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphtide.events.inference._wording import TITLES
+from graphtide.events.inference._sentences import TITLES
 from graphtide.events.model.effect import Role
 from graphtide.events.model.effects import RULES
 from graphtide.events.model.formula import Term
@@ -42,22 +42,31 @@ def fading(terms: Sequence[Term], clock: Clock) -> list[Any]:
     if not lengths:
         return []
     ages, data = np.geomspace(min(lengths) / 10, max(lengths), 60), []
+    unit, size = _unit(clock, max(lengths))
+    shown = (ages / size).tolist()
     for name, found in memories.items():
         if any(length < math.inf for _, length, _ in found):
             pull = sum(weight * _left(form, ages / length) for form, length, weight in found)
-            shown = ages / (3600 * clock.per_second) if clock.per_second else ages
             ratios = np.exp(np.clip(pull, -50, 50))
-            data += charts.records(age=shown.tolist(), ratio=ratios.tolist(), effect=[name] * 60)
+            data += charts.records(age=shown, ratio=ratios.tolist(), effect=[name] * 60)
     line = charts.chart_of(data).mark_line()
-    across = alt.X("age:Q", title="its age" + ", in hours" * bool(clock.per_second)).scale(
-        type="log"
-    )
-    upward = alt.Y("ratio:Q", title="times likelier").scale(type="log")
+    across = alt.X("age:Q", title=f"its age{unit}").scale(type="log", nice=False)
+    upward = alt.Y("ratio:Q", title="times likelier").scale(type="log", nice=False)
     note = "What one earlier event does to a choice, against none. Products are left out."
     panel = line.encode(
         across.axis(tickCount=4), upward.axis(tickCount=4), alt.Color("effect:N", title=None)
     )
     return [charts.titled(panel, "How memory fades", note, width=300, height=220)]
+
+
+def _unit(clock: Clock, longest: float) -> tuple[str, float]:
+    """For an axis's title, and its stored size."""
+    units = {", in days": 86_400, ", in hours": 3600, ", in minutes": 60, ", in seconds": 1}
+    if clock.per_second is None:
+        return "", 1
+    seconds = longest / clock.per_second
+    name = next((name for name, size in units.items() if seconds >= 3 * size), ", in seconds")
+    return name, units[name] * clock.per_second
 
 
 def _left(form: str, age: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from graphtide.core.errors import InputError
-from graphtide.events.inference import _plots, _wording
+from graphtide.events.inference import _plots, _sentences, _wording
 from graphtide.events.inference.records import EventRole
-from graphtide.events.model.formula import parse
+from graphtide.events.model.formula import parse_fitted
 from graphtide.events.model.parameter import EventParameter
 from graphtide.events.removals.result import LinkEnds
 from graphtide.network import Clock
@@ -55,7 +55,10 @@ class EventFit(Result):
 
     def findings(self) -> list[tuple[str, list[str]]]:
         """For each role, how well it is explained, and its clearest effects in sentences."""
-        return [(_wording.headline(r), _wording.findings(r, self._of(r))) for r in self.roles]
+        return [
+            (_sentences.headline(role), _sentences.findings(role, self._of(role), self.directed))
+            for role in self.roles
+        ]
 
     def _describe(self) -> Description:
         for role, (headline, said) in zip(self.roles, self.findings(), strict=True):
@@ -65,12 +68,13 @@ class EventFit(Result):
                 basis = (
                     "By a plain model of a few effects" if role.plain else "All else being equal"
                 )
-                yield caption(f"{basis}, where i is the source and j the target:")
+                key = "i is the source" + " and j the target" * (role.role != "source")
+                yield caption(f"{basis}, where {key}, with 95% intervals:")
                 yield Bullets(said)
             elif role.effects_tried and all(each.term == "newcomer" for each in parameters):
                 yield "No effect foresees the later events better than chance."
             if parameters:
-                yield _wording.table(parameters)
+                yield _wording.table(parameters, self.clock)
             yield from _wording.cautions(role, parameters)
         if self.ends is not None:
             yield from self.ends._describe()
@@ -86,7 +90,7 @@ class EventFit(Result):
 
     def plot(self) -> Chart:
         """Each role's weights, and how the memory of an event fades."""
-        formula, panels = parse(self.model), []
+        formula, panels = parse_fitted(self.model), []
         for role in self.roles:
             panels += [_plots.weights(role.role, self._of(role))]
             panels += _plots.fading(formula[role.role], self.clock)

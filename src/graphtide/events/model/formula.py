@@ -58,10 +58,16 @@ def spell(formula: Formula) -> str:
     )
 
 
-def parse(text: str) -> dict[Role, list[Term]]:
+def parse(text: str, known: Collection[str] = RULES) -> dict[Role, list[Term]]:
     """The roles that choose among nodes. A part that names no role is the target's."""
     parts = _parts(text, "target")
-    return {role: [_term(each, 0) for each in parts[role]] for role in parts if role != "end"}
+    parts.pop("end", None)
+    return {role: [_term(each, 0, known) for each in parts[role]] for role in parts}
+
+
+def parse_fitted(text: str) -> dict[Role, list[Term]]:
+    """A saved model can be shown without the effects that its user added."""
+    return parse(text, set(re.findall(r"\w+", text)))
 
 
 def parse_end(text: str, known: Collection[str], *, alone: bool = False) -> list[Term] | None:

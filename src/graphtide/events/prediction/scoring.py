@@ -1,5 +1,6 @@
 """``score``."""
 
+import re
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphtide.core import progress
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError, phrase
 from graphtide.events.data.log import EventLog, Questions
@@ -85,7 +87,7 @@ def score(
     Args:
         net: The events, which may go on past those that the model was fitted to.
         model: From ``fit``, or from ``graphtide.load``.
-        pairs: A table of ``source``, ``target`` and ``time``, as ``read_table`` takes it.
+        pairs: A table of ``source``, ``target`` and ``time``, which is read as the events were.
         covariates: The table of pairs that the model needs, if any.
         executor: Where parallel work runs.
 
@@ -108,6 +110,8 @@ def score(
     if model.listed[1]:
         fault, hint = "is none of the candidates", phrase("Add it to {nodes_file}.")
         asked.table.refuse(asked.columns[1], pl.Series(asked.target < 0), fault, hint)
+    if strangers := int(((asked.source < 0) | (asked.target < 0)).sum()):
+        progress.note(f"A node of {counted(strangers, 'row')} has no event, and is taken as new.")
     first, question = distinct_questions(asked.source, asked.time)
     by_question = np.argsort(question, kind="stable")
     sorted_questions = question[by_question]
@@ -152,4 +156,10 @@ def as_fitted(net: Network, model: EventFit) -> Network:
     if had_table and net.roster is None and net.spells is None:
         cause = "the model chose among the nodes of a table"
         raise InputError(cause, hint=phrase("Give it as {nodes_file}."))
+    is_absolute = net.clock.zoned or net.clock.unix_per_second is not None
+    reads_clock = re.search(r"\b(hours\(|weekend\b)", model.model)
+    if reads_clock and is_absolute and net.clock.zone != model.clock.zone:
+        zone = model.clock.zone or "UTC"
+        cause = f"the model's hours and days are those of {zone}"
+        raise InputError(cause, hint=phrase("Use {time_zone:{}}.", zone))
     return net.as_directed() if model.directed else net.as_undirected()

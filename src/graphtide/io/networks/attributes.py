@@ -15,7 +15,8 @@ from graphtide.io.columns import vocabulary
 from graphtide.io.columns.kinds import kind_of
 from graphtide.io.columns.numbers import is_gap, looks_numeric, read_numbers
 from graphtide.io.errors import AmbiguityError
-from graphtide.io.formats.tables import read_table
+from graphtide.io.formats.folders import is_folder
+from graphtide.io.formats.tables import read_table, with_text
 from graphtide.io.networks._node_tables import UNKNOWN, named_nodes, side_of_header
 from graphtide.io.options import Column, TableKeywords
 from graphtide.io.table import Table, first_true
@@ -24,6 +25,9 @@ from graphtide.network import Modes, Network
 from graphtide.network.modes import labels_of_ids
 from graphtide.results.text import counted
 
+_ID_HEADS = ("name", "names", "node", "nodes", "email", "address", "x")
+"""The last is what R writes above a vector."""
+_BYTES_GLANCED = 2**16
 _NUMERIC_SHARE = 0.9
 """A column with this share of numbers is numeric, and its other cells are mistakes."""
 
@@ -40,6 +44,7 @@ def add_attributes(
     """Add the node attributes in a table, matched to the nodes by the text of their labels.
 
     A column of numbers becomes Float64 and any other String. A node without a row gets nulls.
+    The table also gives an event model its candidates, and for that it may hold the ids alone.
 
     Args:
         net: The network.
@@ -76,23 +81,25 @@ def join_attributes(
 
     def is_header(cells: Sequence[str]) -> bool:
         names = [vocabulary.plain(cell) for cell in cells]
-        if len(names) < 2 or net.labels.is_in(list(cells)).any():
+        if net.labels.is_in(list(cells)).any():
             return False
+        if len(names) == 1 and _heads_ids(cells[0]):
+            return True
         if net.modes is not None and any(kind_of(cell).name in net.modes.names for cell in cells):
             return True
         return any(name in vocabulary.NODE_NAMES or name == str(node).lower() for name in names)
 
     if is_pandas(data) and node is None:
         data = _with_ids_named(data, net.labels)
+    if not options.get("separator") and not is_folder(data):
+        data, text = with_text(data, options.get("encoding"))
+        if text is not None and _lists_spaced_names(text, net.labels):
+            options["separator"] = "tab"
     table = read_table(data, known=is_header, **options)
     key = _node_column(table, net, keyword) if node is None else table.find(node, keyword)
     names, sides, side_column = named_nodes(net, table, key, side, side_keyword)
     columns = [each for each in range(table.width) if each not in (key, side_column)]
     columns = [each for each in columns if not table.is_blank(each)]
-    if not columns:
-        raise table.header_error(
-            "it has no column of attributes", hint="Give a table of nodes and their attributes."
-        )
     frame = pl.DataFrame([names.alias(""), *_attributes(table, columns)])
     frame = _one_row_a_node(table, frame)
     matched = frame.to_series().is_in(net.labels.implode())
@@ -107,7 +114,10 @@ def join_attributes(
         for name, dtype in frame[:, 1:].schema.items()
     ]
     file = bare(table.name)
-    notes = [f"Node attributes from {file}, by {table.label(key)}: {some(kinds, shown=12)}."]
+    if columns:
+        notes = [f"Node attributes from {file}, by {table.label(key)}: {some(kinds, shown=12)}."]
+    else:
+        notes = [f"{file} lists {counted(frame.height, 'node')}, by {table.label(key)}."]
     notes += [f"In {file}: {note}" for note in table.notes]
     if repeats := table.height - frame.height:
         notes.append(f"Set aside {counted(repeats, 'repeated row')} of attributes.")
@@ -117,9 +127,9 @@ def join_attributes(
     if len(
         lacking := net.labels.filter(~net.labels.is_in(names.implode()).to_numpy() & is_covered)
     ):
-        notes.append(f"No attributes for {_some_nodes(lacking)}.")
+        notes.append(f"{'No attributes for' if columns else 'It lacks'} {_some_nodes(lacking)}.")
     if len(spare := frame.to_series().filter(~matched)):
-        notes.append(f"Set aside the attributes of {_some_nodes(spare)} not in the network.")
+        notes.append(f"Only event models use its {_some_nodes(spare)} not in the network.")
     side_of = (
         np.zeros(frame.height, int)
         if sides is None
@@ -127,10 +137,28 @@ def join_attributes(
     )
     is_other = ~matched.to_numpy() & (side_of != UNKNOWN)
     net = net.listing(frame.filter(is_other), side_of[is_other], {*side_of.tolist()} - {UNKNOWN})
-    joined = net.with_attributes(frame).attributes
+    joined = net.with_attributes(frame).attributes if columns else net.attributes
     if joined is not None and net.attributes is not None and not is_covered.all():
         joined = _keeping(joined, net.attributes, pl.Series(~is_covered))
     return replace(net, attributes=joined, origin=net.origin and net.origin.with_notes(*notes))
+
+
+def _lists_spaced_names(text: bytes, labels: pl.Series) -> bool:
+    """Whether whole lines are nodes, so the space in ``Ann Lee`` or ``Full name`` parts nothing."""
+    top = text[:_BYTES_GLANCED].decode(errors="ignore")
+    lines = [line.strip('" ') for line in top.splitlines()]
+    spaced = [line for line in lines if " " in line]
+    if spaced and spaced == lines[:1] and labels.is_in(lines[1:]).any():
+        return not any(mark in top for mark in ",;|\t")
+    return labels.is_in(spaced).any()
+
+
+def _heads_ids(cell: str) -> bool:
+    """Whether the top of a lone column is such as ``email`` or ``user_id``, and no node."""
+    kind, words = kind_of(cell), vocabulary.tokens(cell)
+    if not words or "@" in cell or any(map(str.isdigit, words)):
+        return False
+    return kind.is_id or kind.family is not None or words[-1] in _ID_HEADS
 
 
 def _keeping(joined: pl.DataFrame, earlier: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:

@@ -28,7 +28,7 @@ from graphtide.io.networks._node_columns import (
     with_kind_columns,
 )
 from graphtide.io.networks._strays import RowTimes
-from graphtide.io.options import Column, DateOrder, as_columns
+from graphtide.io.options import CELL_OPTIONS, Column, DateOrder, as_columns
 from graphtide.io.table import Table
 from graphtide.io.text import declarations
 from graphtide.io.text.declarations import Declaration
@@ -37,6 +37,7 @@ from graphtide.network import ZERO_WEIGHTS, Clock, Origin
 from graphtide.results.text import counted
 
 _ROWS_GLANCED = 100
+_TEXT_OPTIONS = ("separator", "encoding", "comments")
 
 
 def named_columns(
@@ -150,9 +151,17 @@ def event_arrays(
             tuple(notes),
             value_headers=headers,
             added_events=(table.height if row is None else len(row)) - height,
+            options=_options_of(table, date_order),
         ),
     }
     return EdgeList(arrays, rows, date_order, has_lone_nodes, marks, roles)
+
+
+def _options_of(table: Table, date_order: DateOrder | None) -> dict[str, str]:
+    """Those that a table of the same network's pairs shares."""
+    given = {name: getattr(table.options, name) for name in (*CELL_OPTIONS, *_TEXT_OPTIONS)}
+    given["dates"] = given["dates"] or date_order
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _are_ratings(weights: Any) -> bool:

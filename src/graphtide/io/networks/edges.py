@@ -15,10 +15,8 @@ from graphtide.io.networks._strays import without_strays
 from graphtide.io.networks._table_files import read_files
 from graphtide.io.networks._table_reader import TableReader
 from graphtide.io.networks.attributes import join_attributes
-from graphtide.io.options import Column, TableKeywords, TableOptions
+from graphtide.io.options import CELL_OPTIONS, Column, TableKeywords, TableOptions
 from graphtide.network import ZERO_WEIGHTS, Network
-
-_CELL_OPTIONS = ("decimal", "dates", "time_format", "time_zone", "repeated_hour")
 
 
 @checks_keywords()
@@ -70,7 +68,7 @@ def read(
         split: The mark between the names in a cell that lists several nodes, each of which makes
             an event. By default lists are split on clear evidence, and False keeps cells whole.
         matrix: Whether the table is an adjacency matrix. By default its labels and values tell.
-        nodes_file: A table of node attributes, or several, as for ``add_attributes``.
+        nodes_file: A table of nodes and any attributes, or several, as for ``add_attributes``.
         nodes_column: The column of that table that names the nodes.
         nodes_side: With two modes, the side whose ids that table holds, if nothing in it says.
         spells_file: A table of when nodes exist and what they weigh, as for ``add_spells``.
@@ -111,7 +109,7 @@ def read(
         if not is_sequence:
             net = without_strays(net, rows, keep=keep_stray_times)
         if spells_file is not None:
-            shared: Any = {key: value for key, value in options.items() if key in _CELL_OPTIONS}
+            shared: Any = {key: value for key, value in options.items() if key in CELL_OPTIONS}
             net = add_spells(net, spells_file, **shared)
         if nodes_file is not None:
             decimal = options.get("decimal")

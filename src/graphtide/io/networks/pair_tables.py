@@ -1,21 +1,27 @@
 """A table that names pairs of a network's nodes, such as those to be scored."""
 
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Unpack
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from graphtide.core.arrays import Ints, Times
+from graphtide.core.errors import InputError
 from graphtide.io.columns import kinds, vocabulary
+from graphtide.io.columns.roles import assign_roles
 from graphtide.io.columns.times import read_times
 from graphtide.io.formats.tables import read_table
 from graphtide.io.networks._node_tables import named_nodes, side_of_header
 from graphtide.io.options import TableKeywords
 from graphtide.io.table import Table
+from graphtide.io.text.declarations import Declaration
 from graphtide.network import Network
 
 _NO_TIME = "Head the columns source, target and time."
+_OF_ONE_FILE = ("separator", "time_format", "encoding")
 
 
 class Pairs(NamedTuple):
@@ -29,21 +35,31 @@ class Pairs(NamedTuple):
     """On the network's clock."""
 
 
-def read_pairs(net: Network, data: Any, *, timed: bool, **options: Unpack[TableKeywords]) -> Pairs:
-    """With two modes, each column holds the ids of its own side."""
-    if net.clock.zone is not None:
-        options.setdefault("time_zone", net.clock.zone)
-    table = read_table(data, known=kinds.recogniser(()), **options)
+def read_pairs(net: Network, data: Any, *, timed: bool) -> Pairs:
+    """It is read as the network's own table was. With two modes, each column has its side's ids."""
+    options: Any = {"time_zone": net.clock.zone} | (net.origin.options if net.origin else {})
+    try:
+        return _pairs(net, data, timed, options)
+    except InputError as error:
+        # Often another program wrote it, as plain CSV with ISO dates.
+        if not options.keys() & _OF_ONE_FILE:
+            raise
+        with suppress(InputError):
+            return _pairs(net, data, timed, options | dict.fromkeys(_OF_ONE_FILE))
+        raise error from None
+
+
+def _pairs(net: Network, data: Any, timed: bool, options: TableKeywords) -> Pairs:
+    own = {role: _headers(net, role) for role in ("source", "target", "time")}
+    table = read_table(data, known=kinds.recogniser(own["source"] + own["target"]), **options)
     if table.width < 2 + timed:
+        hint = _NO_TIME if timed else "Head two of them source and target."
+        raise table.header_error("it has too few columns", hint=hint)
+    time = _time_columns(table, own["time"]) if timed else []
+    free = [at for at in range(table.width) if at not in time]
+    if len(free) < 2:
         raise table.header_error("it has too few columns", hint=_NO_TIME)
-    header = table.header or ()
-    ranks = {
-        at: rank
-        for at, name in enumerate(header)
-        if (rank := vocabulary.time_rank(name)) is not None
-    }
-    time = min(ranks, key=ranks.__getitem__) if timed and ranks else None
-    ends = _ends(net, table, [at for at in range(table.width) if at != time])
+    ends = _ends(net, table, free, own["source"] + own["target"])
     labels = [
         named_nodes(net, table, column, side + 1 if net.two_mode else None).labels
         for side, column in enumerate(ends)
@@ -51,16 +67,51 @@ def read_pairs(net: Network, data: Any, *, timed: bool, **options: Unpack[TableK
     source, target = np.split(_indices(net.labels, pl.concat(labels)), 2)
     if not timed:
         return Pairs(table, ends, source, target, np.empty(0))
-    time = next(at for at in range(table.width) if at not in ends) if time is None else time
-    return Pairs(table, (*ends, time), source, target, _times(net, table, time))
+    time = time or [next(at for at in free if at not in ends)]
+    return Pairs(table, (*ends, *time), source, target, _times(net, table, time))
 
 
-def _ends(net: Network, table: Table, free: Sequence[int]) -> tuple[int, int]:
+def _headers(net: Network, role: str) -> list[str]:
+    """Those of the columns that served a role in the network's own table."""
+    label = net.origin.columns.get(role, "") if net.origin else ""
+    return re.findall(r"(?:^| with )(.+?) \(column \d+\)", label)
+
+
+def _headed(table: Table, names: Sequence[str]) -> list[int]:
+    """Empty unless the table has them all."""
+    header, wanted = ([name.lower() for name in each] for each in (table.header or (), names))
+    return [*map(header.index, wanted)] if {*wanted} <= {*header} else []
+
+
+def _time_columns(table: Table, own: Sequence[str]) -> list[int]:
+    """The time, and any columns that complete it. Empty if no header says."""
+    found = _headed(table, own)
+    ranks = [vocabulary.time_rank(name) for name in table.header or ()]
+    if found and all(rank is None or at in found for at, rank in enumerate(ranks)):
+        return found
+    if all(rank is None for rank in ranks):
+        return []
+    first, second, *others = [at + 1 for at, rank in enumerate(ranks) if rank is None] + [0, 0]
+    if not second:
+        return [min((rank, at) for at, rank in enumerate(ranks) if rank is not None)[1]]
+    ends, unused = {"source": first, "target": second}, filter(None, others)
+    roles = assign_roles(table, Declaration(), ends, timeless=False, ignore=unused)
+    return [roles.columns["time"], *roles.time_parts] if "time" in roles.columns else []
+
+
+def _ends(net: Network, table: Table, free: Sequence[int], own: Sequence[str]) -> tuple[int, int]:
+    for names in (("source", "target"), own):
+        if len(found := _headed(table, names)) == 2:
+            return found[0], found[1]
     if net.modes is not None:
         sides = {side_of_header(net.modes, table, column): column for column in reversed(free)}
         if 0 in sides and 1 in sides:
             return sides[0], sides[1]
-    return (vocabulary.node_pairs(table.header or ()) or [(free[0], free[1])])[0]
+    header = table.header or ("",) * table.width
+    # A column without a header, among ones with, is an index that pandas or R added.
+    named = [at for at in free if header[at]]
+    first, second, *_ = named if len(named) > 1 else free
+    return (vocabulary.node_pairs(header) or [(first, second)])[0]
 
 
 def _indices(labels: pl.Series, names: pl.Series) -> Ints:
@@ -70,8 +121,9 @@ def _indices(labels: pl.Series, names: pl.Series) -> Ints:
     return np.where(index < len(labels), index, len(labels) - 1 - index)
 
 
-def _times(net: Network, table: Table, column: int) -> Times:
-    (times,), clock, _ = read_times(table, column, nanoseconds=net.clock.nanoseconds)
+def _times(net: Network, table: Table, columns: Sequence[int]) -> Times:
+    first, *parts = columns
+    (times,), clock, _ = read_times(table, first, parts=parts, nanoseconds=net.clock.nanoseconds)
     if clock.is_calendar != net.clock.is_calendar:
         raise table.header_error(
             "its times are not of the same kind as the events'",

@@ -16,5 +16,5 @@ def _self_loop(_: Setting) -> Effect:
 
 RULES = [
     plain_rule("newcomer", _newcomer, "standing for every node not yet seen", of_pairs=False),
-    plain_rule("self_loop", _self_loop, "j being i itself", needs_one_mode=True),
+    plain_rule("self_loop", _self_loop, "having i itself as j", needs_one_mode=True),
 ]

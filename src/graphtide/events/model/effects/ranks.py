@@ -21,8 +21,10 @@ def _rule(name: str, sender: End, value: Callable[[Values], Values], meaning: st
 
 
 RULES = [
-    _rule("rank", "source", lambda steps: 1 / steps, "j being high among i's latest targets"),
-    _rule("reply_rank", "target", lambda steps: 1 / steps, "i being high among j's latest targets"),
-    _rule("again", "source", lambda steps: steps == 1, "j being i's last target"),
-    _rule("reply", "target", lambda steps: steps == 1, "i being j's last target"),
+    _rule("rank", "source", lambda steps: 1 / steps, "having j first among i's latest targets"),
+    _rule(
+        "reply_rank", "target", lambda steps: 1 / steps, "having i first among j's latest targets"
+    ),
+    _rule("again", "source", lambda steps: steps == 1, "having j as i's last target"),
+    _rule("reply", "target", lambda steps: steps == 1, "having i as j's last target"),
 ]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import graphtide as gt
+from graphtide.report._event_section import every_event
 from verification.event_logs import mail
 
 
@@ -23,3 +24,12 @@ def test_the_report_says_which_links_end():
     net = gt.Network.from_arrays(range(300), source, target, time, end=end)
     report = gt.report.build(net, "degree", twins=4, rng=1)
     assert any(each.startswith("Links that end.") for each in report.findings())
+
+
+def test_links_that_all_began_at_once_still_show_which_end():
+    rng = np.random.default_rng(0)
+    source, target = (300 * rng.random((2, 1500)) ** 2).astype(int)
+    end = 1 + rng.exponential(np.where(np.minimum(source, target) < 5, 3, 30)).astype(int)
+    net = gt.Network.from_arrays(range(300), source, target, 0 * end, end=end)
+    section = every_event(gt.events.fit(net, rng=1))
+    assert [each.lead for each in section.findings] == ["Links that end."]

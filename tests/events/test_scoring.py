@@ -179,6 +179,7 @@ def test_a_date_and_a_time_of_day_make_one_time():
     net = read_text("from,to,date\na,b,2020-02-01 09:00\nc,a,2020-02-13 09:00")
     rows = io.StringIO("date,time,from,to\n2020-02-01,09:00,b,a\n2020-02-01,09:01,b,a")
     assert scored(net, rows)["probability"].to_list() == pytest.approx([0.5, 0.75])
+    assert scored(net, io.StringIO("from,to,date\nb,a,2020-02-02"))["time"][0] == "2020-02-02"
 
 
 def test_a_model_of_hours_needs_its_zone():

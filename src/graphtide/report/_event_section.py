@@ -1,15 +1,20 @@
 """The section on every event, for a log whose pairs repeat or whose links end."""
 
 from concurrent.futures import Executor
+from itertools import dropwhile
 
 from graphtide.events import EventFit, fit
 from graphtide.network import Network, forever
 from graphtide.report._page import Block, Finding, Folded, Section
-from graphtide.results import Bullets, Figure, Text
+from graphtide.results import Bullets, Figure, Text, TextTable
 
 EVENTS = ("events", "Every event")
 _AT_THE_TOP = 3
 _CHOICES = 10_000
+_OPENING = (
+    "A growth law explains only each pair's first event. This model explains them all, "
+    "repeats included, from the events before each."
+)
 
 
 def removals(net: Network) -> int:
@@ -24,25 +29,26 @@ def fit_events(net: Network, seed: int, executor: Executor | None) -> EventFit:
 
 
 def every_event(found: EventFit) -> Section:
-    ((headline, said),) = found.findings()
-    ending = found.ends.findings() if found.ends else []
-    if not found.roles[0].plain:
-        headline = "Nothing in the past foresees whom a source picks better than chance does."
-    key = " Here i is the source, and j the target." * bool(said)
-    blocks: list[Block] = [
-        Text(
-            "A growth law explains only each pair's first event. This model explains them all, "
-            f"repeats included, from the events before each. {headline}{key}"
-        ),
-        Bullets(said),
-    ]
-    if ending:
+    blocks: list[Block] = []
+    findings = []
+    for role, (headline, said) in zip(found.roles, found.findings(), strict=True):
+        if not role.plain:
+            headline = "Nothing in the past foresees whom a source picks better than chance does."
+        if said:
+            headline += " Here i is the source and j the target. Brackets hold 95% intervals."
+        blocks += [Text(f"{_OPENING} {headline}"), Bullets(said)]
+        findings.append(Finding("Every event.", headline, said[:_AT_THE_TOP]))
+    if found.ends and (ending := found.ends.findings()):
         blocks += [Text("Which links end", "heading"), Bullets(ending)]
+        findings.append(Finding("Links that end.", "", ending[:_AT_THE_TOP]))
+    # What comes before the first table has just been said.
+    details = dropwhile(lambda block: not isinstance(block, TextTable), found.blocks()[:-1])
     blocks += [
-        Folded("The whole model", found.blocks()[:-1]),
+        Folded("The whole model", list(details) or found.blocks()[:-1]),
         Folded("Its weights, and how memory fades", [Figure(found.plot, found.page_title)]),
-        Text("To test it on the last events, run graphtide events evaluate.", "small"),
     ]
-    findings = [Finding("Every event.", headline + key, said[:_AT_THE_TOP])]
-    findings += [Finding("Links that end.", "", ending[:_AT_THE_TOP])] * bool(ending)
+    if found.roles:
+        blocks.append(
+            Text("To test it on the last events, run graphtide events evaluate.", "small")
+        )
     return Section(*EVENTS, blocks, findings)

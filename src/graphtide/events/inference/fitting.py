@@ -90,7 +90,13 @@ def fit(
             cut = np.quantile(picks.time, _EARLIER, method="lower")
             if cut == picks.time[-1]:
                 cut = picks.time[max(np.searchsorted(picks.time, cut) - 1, 0)]
-            parts = [fitter.search(picks, cut, refit=True)]
+            try:
+                parts = [fitter.search(picks, cut, refit=True)]
+            except UnsuitableError:
+                # Links that all began at once still show which of them end.
+                if removal is None:
+                    raise
+                parts = []
         else:
             parts = [fitter.fit(role, terms, log.observed(role)) for role, terms in formula.items()]
     settings: dict[str, Setting] = {

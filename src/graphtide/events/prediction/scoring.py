@@ -141,7 +141,7 @@ def score(
     probability = np.empty(len(question))
     probability[by_question] = np.concatenate(parts)
     source, target = (tuple(asked.table.names(column)) for column in asked.columns[:2])
-    time = tuple(map(net.clock.show, asked.time.tolist()))
+    time = tuple(map(asked.clock.show, asked.time.tolist()))
     return PairScores(
         source=source, target=target, time=time, probability=tuple(probability.tolist())
     )

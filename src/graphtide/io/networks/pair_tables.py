@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from graphtide.io.networks._node_tables import named_nodes, side_of_header
 from graphtide.io.options import TableKeywords
 from graphtide.io.table import Table
 from graphtide.io.text.declarations import Declaration
-from graphtide.network import Network
+from graphtide.network import Clock, Network
 
 _NO_TIME = "Head the columns source, target and time."
 _OF_ONE_FILE = ("separator", "time_format", "encoding")
@@ -32,7 +33,8 @@ class Pairs(NamedTuple):
     target: Ints
     """Indices. Each name that the network lacks has a negative number of its own."""
     time: Times
-    """On the network's clock."""
+    clock: Clock
+    """The network's own, which shows times of day only if this table has them."""
 
 
 def read_pairs(net: Network, data: Any, *, timed: bool) -> Pairs:
@@ -66,9 +68,9 @@ def _pairs(net: Network, data: Any, timed: bool, options: TableKeywords) -> Pair
     ]
     source, target = np.split(_indices(net.labels, pl.concat(labels)), 2)
     if not timed:
-        return Pairs(table, ends, source, target, np.empty(0))
+        return Pairs(table, ends, source, target, np.empty(0), net.clock)
     time = time or [next(at for at in free if at not in ends)]
-    return Pairs(table, (*ends, *time), source, target, _times(net, table, time))
+    return Pairs(table, (*ends, *time), source, target, *_times(net, table, time))
 
 
 def _headers(net: Network, role: str) -> list[str]:
@@ -121,7 +123,7 @@ def _indices(labels: pl.Series, names: pl.Series) -> Ints:
     return np.where(index < len(labels), index, len(labels) - 1 - index)
 
 
-def _times(net: Network, table: Table, columns: Sequence[int]) -> Times:
+def _times(net: Network, table: Table, columns: Sequence[int]) -> tuple[Times, Clock]:
     first, *parts = columns
     (times,), clock, _ = read_times(table, first, parts=parts, nanoseconds=net.clock.nanoseconds)
     if clock.is_calendar != net.clock.is_calendar:
@@ -129,7 +131,8 @@ def _times(net: Network, table: Table, columns: Sequence[int]) -> Times:
             "its times are not of the same kind as the events'",
             hint="Give dates in both files, or numbers in both.",
         )
+    shown, stored = replace(net.clock, kind=clock.kind), times.to_numpy()
     if clock.nanoseconds == net.clock.nanoseconds:
-        return times.to_numpy()
+        return stored, shown
     # Rounding up keeps the same events strictly before each time.
-    return -(-times.to_numpy() // 1000) if clock.nanoseconds else times.to_numpy() * 1000
+    return -(-stored // 1000) if clock.nanoseconds else stored * 1000, shown

@@ -1,48 +1,47 @@
 """The words that headers use for kinds of node, each in the singular."""
 
+from graphtide.io.columns.vocabulary import word_set
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-PARTIES = _words("customer client buyer seller vendor visitor guest owner investor donor member")
+PARTIES = word_set("customer client buyer seller vendor visitor guest owner investor donor member")
 """Parts that a firm, a team or a country may play, as well as a person."""
-AGENTS = PARTIES | _words(
+AGENTS = PARTIES | word_set(
     "user consumer shopper viewer listener reader reviewer author editor writer actor director "
     "student teacher person individual player voter legislator senator developer contributor "
     "committer employee worker patient doctor physician inventor participant attendee researcher "
     "scientist account subscriber learner applicant passenger tourist woman man"
 )
 """Those who act. Two of these may be the same people in two parts."""
-_FIRMS = _words("company firm organisation organization org institution employer startup board")
-BODIES = _FIRMS | _words("country host team club")
+_FIRMS = word_set("company firm organisation organization org institution employer startup board")
+BODIES = _FIRMS | word_set("country host team club")
 """Things that may themselves be one of the ``PARTIES``."""
-PAPERS = _words("page article paper publication document doc book isbn work preprint url")
-DRUGS = _words("drug compound chemical medication")
+PAPERS = word_set("page article paper publication document doc book isbn work preprint url")
+DRUGS = word_set("drug compound chemical medication")
 _THINGS = [
     *(_FIRMS, PAPERS, DRUGS),
-    _words("item product good sku asin stock"),
-    _words("movie film video show anime episode"),
-    _words("song track album recording"),
-    _words("post thread comment question answer tweet story"),
-    _words("repo repository project package"),
-    _words("place location venue business restaurant hotel store shop merchant poi spot hospital"),
-    _words("group team club committee community forum subreddit channel party meeting event"),
-    _words("gene protein"),
-    _words("disease diagnosis symptom"),
-    _words("pollinator parasite"),
-    *map(_words, _words("artist game course bill patent job ad app file recipe playlist")),
-    *map(_words, _words("plant host")),
+    word_set("item product good sku asin stock"),
+    word_set("movie film video show anime episode"),
+    word_set("song track album recording"),
+    word_set("post thread comment question answer tweet story"),
+    word_set("repo repository project package"),
+    word_set(
+        "place location venue business restaurant hotel store shop merchant poi spot hospital"
+    ),
+    word_set("group team club committee community forum subreddit channel party meeting event"),
+    word_set("gene protein"),
+    word_set("disease diagnosis symptom"),
+    word_set("pollinator parasite"),
+    *map(word_set, word_set("artist game course bill patent job ad app file recipe playlist")),
+    *map(word_set, word_set("plant host")),
 ]
-TRAITS = _words(
+TRAITS = word_set(
     "tag hashtag keyword word term topic genre category skill journal brand order country session "
     "invoice basket"
 )
 """Nodes only where no other thing is named, as they often describe one."""
-FAMILIES = {word: words for words in (AGENTS, *_THINGS, *map(_words, TRAITS)) for word in words}
+FAMILIES = {word: words for words in (AGENTS, *_THINGS, *map(word_set, TRAITS)) for word in words}
 """For each known word, those that may be another part of the same kind."""
 THINGS = FAMILIES.keys() - AGENTS - TRAITS
-RELATIVES = _words(
+RELATIVES = word_set(
     "friend follower followee contact neighbour neighbor partner peer mentor mentee manager boss "
     "supervisor advisor adviser parent child spouse colleague collaborator opponent rival winner "
     "loser reference ref citation link reply mention prey predator bait pre regulator tf "
@@ -54,11 +53,11 @@ RELATIVES = _words(
 )
 """Words for a node of the same kind as the other end."""
 OPPOSITES = [
-    *map(_words, ("white black", "in out", "input output", "old new", "upstream downstream")),
-    *map(_words, ("first second", "debit credit", "consumer resource")),
+    *map(word_set, ("white black", "in out", "input output", "old new", "upstream downstream")),
+    *map(word_set, ("first second", "debit credit", "consumer resource")),
 ]
 """Words for the two ends of a link between nodes of one kind."""
-USES = _words("purchased ordered watched viewed rated liked visited played clicked reviewed")
+USES = word_set("purchased ordered watched viewed rated liked visited played clicked reviewed")
 """What is done to a thing, unlike ``blocked`` or ``called``."""
 SPELLINGS = {"uid": "user", "iid": "item", "cust": "customer", "prod": "product", "cast": "actors"}
 SPELLINGS |= {"au": "authors", "authorships author": "authors"}

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from graphtide.io.text.cells import is_value
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 _ENDS = [
-    (_words(sources), _words(targets))
+    (word_set(sources), word_set(targets))
     for sources, targets in [
         ("source src fromnodeid sourceid srcid", "target dst dest destination tgt trg tonodeid"
          " targetid dstid"),
@@ -28,38 +28,40 @@ _ENDS = [
 ]  # fmt: skip
 """Words for the source and for the target, the surest first."""
 _ONE_WAY = (
-    _words("sender citing citer caller payer follower rater buyer lender seller retweeter replier"),
-    _words("recipient recipients receiver cited citee callee called payee followee followed"
+    word_set("sender citing citer caller payer follower rater buyer lender seller retweeter replier"),
+    word_set("recipient recipients receiver cited citee callee called payee followee followed"
            " following ratee rated supplier borrower buyer seller retweeted replied"),
 )  # fmt: skip
 """Words for ends that play different parts. Programs write source, target, from and to for any."""
-_MAIL = _words("mail email subject cc bcc message msg")
-_NODE_NOISE = _words(
+_MAIL = word_set("mail email subject cc bcc message msg")
+_NODE_NOISE = word_set(
     "id ids node nodeid vertex name user account address addr email paper patent bus as asn "
     "idx index no nr key code airport station ip"
 )
-_NODE_STEMS = _words(
+_NODE_STEMS = word_set(
     "node vertex v n id user person author actor member student individual agent as name "
     "gene protein account country player item page ind p interactor"
 )
 _TWINS = {"1": "2", "0": "1", "a": "b", "i": "j", "u": "v", "x": "y", "one": "two"}
 
 _TIMES = [
-    _words("time timestamp datetime ts t unixts unixtime epoch unix tstamp zeit zeitstempel"),
-    _words("date created start begin onset since sent when datum fecha occurred published"),
-    _words("year step timestep month day week period round wave snapshot tick congress jahr py"),
+    word_set("time timestamp datetime ts t unixts unixtime epoch unix tstamp zeit zeitstempel"),
+    word_set("date created start begin onset since sent when datum fecha occurred published"),
+    word_set("year step timestep month day week period round wave snapshot tick congress jahr py"),
 ]
-_TIME_NOISE = _words("at on utc gmt local s ms sec seconds millis milliseconds event edge link iso")
-_ENDINGS = _words("end until stop terminus finish ended removed deleted expires endtime enddate")
-_ENDINGS |= _words("stoptime stopdate finishtime finished")
-_WEIGHTS = _words("weight weights w wt gewicht poids peso")
-_QUANTITIES = _words(
+_TIME_NOISE = word_set(
+    "at on utc gmt local s ms sec seconds millis milliseconds event edge link iso"
+)
+_ENDINGS = word_set("end until stop terminus finish ended removed deleted expires endtime enddate")
+_ENDINGS |= word_set("stoptime stopdate finishtime finished")
+_WEIGHTS = word_set("weight weights w wt gewicht poids peso")
+_QUANTITIES = word_set(
     "value amount rating count strength score sign volume capacity distance cost frequency freq "
     "length flow probability similarity susceptance quantity price n num total bytes sum"
 )
-_STRENGTHS = _words("value count strength frequency freq n num flow similarity susceptance")
+_STRENGTHS = word_set("value count strength frequency freq n num flow similarity susceptance")
 """Quantities of which 0 means no link, as in a matrix that was melted into rows."""
-_SCALES = _words("rating score stars grade distance dist cost length price delay latency")
+_SCALES = word_set("rating score stars grade distance dist cost length price delay latency")
 """Quantities of which 0 is a value like any other."""
 _UNITS = {
     word: words.split()[0]
@@ -71,10 +73,10 @@ _UNITS = {
     )
     for word in words.split()
 } | {"mm": "min", "ss": "s"}
-ACTIONS = _words("action op operation event change type status")
-DIRECTIONS = _words("type directed direction")
+ACTIONS = word_set("action op operation event change type status")
+DIRECTIONS = word_set("type directed direction")
 CLASSES = [("ci", "cj"), ("class i", "class j"), ("si", "sj")]
-_LABELS = _words("id edge key label index row unnamed kind category note notes comment layer")
+_LABELS = word_set("id edge key label index row unnamed kind category note notes comment layer")
 NODE_NAMES = ("id", "node", "node id", "nodeid", "vertex", "name", "node name", "label")
 """For the column of a node file that names the nodes, the surest first."""
 
@@ -201,7 +203,7 @@ def has_real_zero(name: str) -> bool:
 
 
 def is_weight(name: str) -> bool:
-    return _core(name, _words("edge link tie")) in _WEIGHTS
+    return _core(name, word_set("edge link tie")) in _WEIGHTS
 
 
 def is_quantity(name: str) -> bool:

@@ -13,7 +13,7 @@ import polars as pl
 from graphtide.core import sources
 from graphtide.core.errors import InputError, phrase
 from graphtide.io.columns import vocabulary
-from graphtide.io.columns.roles import assign_roles
+from graphtide.io.columns.assignment import assign_roles
 from graphtide.io.errors import AmbiguityError, NoRowsError, no_rows
 from graphtide.io.formats import snapshots
 from graphtide.io.formats.file_times import are_dated, file_times, times_in_names

@@ -10,9 +10,10 @@ import polars as pl
 from graphtide.core.arrays import Ints
 from graphtide.core.errors import InputError, phrase
 from graphtide.io.columns import vocabulary
+from graphtide.io.columns.assignment import assign_roles
 from graphtide.io.columns.groups import Split
 from graphtide.io.columns.labels import Nodes
-from graphtide.io.columns.roles import Roles, assign_roles
+from graphtide.io.columns.roles import Roles
 from graphtide.io.columns.timesets import time_rows
 from graphtide.io.networks._edge_nodes import read_ends
 from graphtide.io.networks._event_values import (

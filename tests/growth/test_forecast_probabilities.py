@@ -63,7 +63,7 @@ def reciprocal_ranks(graph, law, batch, given, chosen, outward):
     ):
         scores, own = np.array([score(node) for node in chances]), score(chosen)
         tied = np.isclose(scores, own, rtol=1e-11, atol=0)
-        yield 1 / (((scores > own) & ~tied).sum() + (tied.sum() + 1) / 2)
+        yield np.mean(1 / (((scores > own) & ~tied).sum() + 1 + np.arange(tied.sum())))
 
 
 @pytest.mark.parametrize(("model", "directed"), slow.LAWS)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import digamma
 
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.forecast.probabilities import tied_ranks
@@ -112,11 +113,9 @@ def _reciprocal_ranks(
     snapshot: Snapshot, chosen: int, probabilities: Floats, common: Floats, weighted: Floats
 ) -> list[float]:
     methods = probabilities, snapshot.degree.astype(np.float64), common, weighted
-    ties = [tied_ranks(scores, probabilities, chosen) for scores in methods]
-    if snapshot.two_mode:
-        # A whole small side can tie, and one over its mean rank would then lose to any guess.
-        return [float(np.mean(1 / np.arange(first, last + 1))) for first, last in ties]
-    return [2 / (first + last) for first, last in ties]
+    first, last = np.array([tied_ranks(scores, probabilities, chosen) for scores in methods]).T
+    # The mean of 1/rank over the tied places. One over their mean would lose to any guess.
+    return list((digamma(last + 1) - digamma(first)) / (last + 1 - first))
 
 
 def rankings(ranks: Ranks) -> tuple[Ranking, ...]:

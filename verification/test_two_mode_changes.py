@@ -24,10 +24,16 @@ def test_a_growing_stream_seldom_raises_an_alarm():
         ("heavy tails", "users become hubs"),
         ("30 users, 2,000 items", "users switch"),
         ("users grow tenfold", "items become hubs"),
-        ("users stay 5 snapshots", "items switch"),
+        ("users stay 5 snapshots", "items become hubs"),
     ],
 )
 def test_a_planted_change_is_found_and_its_nodes_are_named(market, change):
     shares = two_mode_changes.detections(MARKETS[market], change, HISTORIES)
     assert len(shares) >= 2
+    assert np.mean(shares) >= 0.7
+
+
+def test_items_that_switch_are_mostly_found_among_users_who_stay_a_while():
+    shares = two_mode_changes.detections(MARKETS["users stay 5 snapshots"], "items switch", 8)
+    assert len(shares) >= 4
     assert np.mean(shares) >= 0.7

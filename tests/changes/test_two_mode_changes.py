@@ -8,7 +8,7 @@ import pytest
 
 import graphtide as gt
 from graphtide import changes, generators
-from graphtide.changes import _embedding
+from graphtide.changes import _contrasts, _embedding
 from graphtide.changes._frames import frames_of
 from graphtide.changes.adjacency_plots import before_and_after
 from graphtide.changes.baselines import _latent_walk
@@ -44,6 +44,17 @@ def test_the_command_names_who_switched_on_both_sides(run, tmp_path):
     [change] = json.loads(done.stdout)["changes"]
     assert (change["time"], change["kind"]) == (14, "community")
     assert set(change["nodes"][: len(moved)]) == prefixed(moved)
+
+
+@pytest.mark.parametrize("step", [0, 3])
+def test_the_memory_of_those_who_stay_gives_the_noise_of_a_long_mean(step):
+    rng, stay = np.random.default_rng(1), 5
+    arrivals = rng.normal(size=(60 + stay - 1, 400)) / np.sqrt(stay)
+    tilts = np.lib.stride_tricks.sliding_window_view(arrivals, stay, axis=0).sum(axis=2)
+    own = rng.normal(size=tilts.shape) + step * (np.arange(60) >= 30)[:, None]
+    for vectors, inflation in ((own + tilts, (1 + stay) / 2), (own, 1)):
+        memory = _contrasts.memory_over(vectors @ vectors.T, np.zeros(60, int), stay)
+        assert (1 + memory) / (1 - memory) == pytest.approx(inflation, rel=0.15)
 
 
 def test_neither_direction_nor_the_order_of_the_sides_matters():

@@ -52,6 +52,27 @@ def memory_of(gram: Floats, phases: Ints) -> float:
     return float(np.clip(np.median(far[near > 0] / near[near > 0]) - 1, 0, 0.98))
 
 
+def memory_over(gram: Floats, phases: Ints, stay: int) -> float:
+    """The memory that makes a long mean as noisy as nodes do that each ``stay`` so many snapshots.
+
+    Their correlation falls in a straight line, so it is weak from one snapshot to the next but adds
+    up. ``memory_of`` would miss it.
+    """
+    if not 1 < stay <= len(gram) / 3:
+        return 0.0
+    rest = _less_phase_means(*phases.tolist())
+    gram, cuts = rest @ gram @ rest, np.arange(1, len(gram))
+    # A real step would pass for memory, so pairs across the likeliest one are left out.
+    before = np.diag(gram.cumsum(axis=0).cumsum(axis=1))[:-1]
+    cut = int(cuts[np.argmax(before / (cuts * cuts[::-1]))])
+    near, far = (
+        float(np.median(np.delete(distances(gram, lag), slice(max(cut - lag, 0), cut))))
+        for lag in (1, stay)
+    )
+    summed = (1 - near / far) * stay / 2 if far > near else 0.0
+    return summed / (1 + summed)
+
+
 def tamed(gram: Floats, lengths: Floats) -> Floats:
     """Each vector shrunk as one of the given ``lengths`` would be to the median one."""
     usual = float(np.median(lengths))

@@ -31,6 +31,12 @@ def passes_through(strengths: Floats, present: Bools) -> bool:
     return _usual_share(strengths, present) > _PASSING
 
 
+def usual_stay(strengths: Floats, present: Bools) -> int:
+    """The snapshots from a node's first to its last, for the node of the median link."""
+    spans = len(present) - present[::-1].argmax(axis=0) - present.argmax(axis=0)
+    return int(np.quantile(spans, 0.5, weights=strengths.sum(axis=0), method="inverted_cdf"))
+
+
 def _usual_share(strengths: Floats, present: Bools) -> float:
     """The newcomers' share of these strengths, in the median snapshot after the first."""
     is_new = np.arange(len(present))[:, None] == present.argmax(axis=0)

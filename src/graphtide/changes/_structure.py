@@ -42,7 +42,7 @@ class StructureTests:
             by_side = [trust * gram(window.views["hubs"][:, side]) for side in window.sides]
             parts["hubs"] = [inner for inner in by_side if inner.any()] or parts["hubs"]
         self._whitened = {
-            view: [_contrasts.tamed(_contrasts.whitened(g, self.memory), lengths) for g in grams]
+            view: [_contrasts.tamed(self._without_memory(g, window.stays), lengths) for g in grams]
             for view, grams in parts.items()
         }
         # Where links are few, most snapshots show no scatter, and one coincidence would look huge.
@@ -63,6 +63,11 @@ class StructureTests:
                 np.cbrt(apart + least),
                 0.4 * least / np.cbrt(np.median(apart) + least + 1e-12) ** 2,
             )
+
+    def _without_memory(self, inner: Floats, stays: Sequence[int]) -> Floats:
+        """Users who stay a while tilt the items' links for that long, in some views more."""
+        lasting = [_contrasts.memory_over(inner, self.phases, stay) for stay in stays]
+        return _contrasts.whitened(inner, max([self.memory, *lasting]))
 
     def jump(self, view: View, cut: int, usable: Ints) -> Test:
         if self._is_young[cut - 1 : cut + 1].all():

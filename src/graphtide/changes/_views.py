@@ -40,6 +40,7 @@ class Window(NamedTuple):
     is_growing: bool
     sides: list[Ints]  # each side's places on the node axis; one mode has one side
     crowd: Floats  # [snapshot]: the log of what its nodes usually have
+    stays: list[int]  # with two modes, the snapshots for which each side's nodes usually stay
 
 
 def describe(frames: Sequence[Frame]) -> Window:
@@ -122,7 +123,10 @@ def describe(frames: Sequence[Frame]) -> Window:
         views["hubs"][:, is_passing] = shares[:, is_passing] = 0
     grains = _grains(damping, directions, usual)
     crowd = np.log(expected.sum(axis=1))
-    return Window(nodes, present, np.log(scales), views, shares, grains, is_growing, sides, crowd)
+    stays = [_newcomers.usual_stay(strengths[:, s], present[:, s]) for s in sides if two_mode]
+    return Window(
+        nodes, present, np.log(scales), views, shares, grains, is_growing, sides, crowd, stays
+    )
 
 
 def _strengths(links: list[WeightedPairs], nodes: int) -> Floats:

@@ -66,8 +66,8 @@ PROPOSALS = {
     "forecast r.csv --model degree --runs 40": "links",
     "design r.csv --budget 2": "contacts",
 }
-OTHERS = {"report", "reconstruct"}
-TAKE_NO_NETWORK = {"example", "survey", "outages", "dbn", "fill", "wireless"}
+OTHERS = {"report", "reconstruct", "survey"}
+TAKE_NO_NETWORK = {"example", "outages", "dbn", "fill", "wireless"}
 
 
 @pytest.fixture(autouse=True)
@@ -126,6 +126,19 @@ def test_reconstruct_finds_an_old_map_unchanged(run):
     )
     found = json.loads(done.stdout)
     assert found["gained"] == found["lost"] == []
+
+
+def test_a_survey_is_scored_against_both_sides(run):
+    run("readings", "r.csv", "--states", "s.csv", "--flows", "f.csv", "--seed", 1)
+    run("survey", "site.json", "--states", "s.csv", "--flows", "f.csv", "--seed", 1)
+    done = run("survey", "site.json", "--truth", "r.csv", "--links", "--json")
+    score = json.loads(done.stdout)["score"]
+    assert {frozenset(pair) for pair in score["true"]} == {
+        frozenset((f"user:{user}", f"movie:{movie}")) for user, movie, _ in EVENTS
+    }
+    assert score["false"] == []
+    errors = json.loads(run("survey", "site.json", "--truth", "r.csv", "--json").stdout)
+    assert errors["link_error"]["unseen-links"][0][-1] == 0
 
 
 @pytest.mark.slow

@@ -162,3 +162,16 @@ def test_a_date_as_a_number_is_completed_by_its_time_of_day(read_text, header, r
 def test_a_time_of_plain_digits_beside_such_a_date_is_asked_about(read_text):
     with pytest.raises(gt.InputError, match="holds the time"):
         read_text("source,target,date,time\na,b,20200101,123005\nb,c,20200102,80000\n")
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        ("a,b,1,9\nb,c,4,6\n", 9),
+        ("a,b,1,7\nb,c,4,\n", 7),
+        ("a,b,1,2\nb,c,4,\n", 4),
+        ("a,b,1.5,\n", 1.5),
+    ],
+)
+def test_info_ends_with_the_last_start_or_end(read_text, rows, last):
+    assert gt.io.info(read_text(f"source,target,start,end\n{rows}")).end == last

@@ -225,9 +225,24 @@ def test_a_narrow_table_is_never_a_list_in_silence(read_text, corner, columns, r
     assert (net.to_scipy(biadjacency=True).toarray() == matrix).all()
 
 
+@pytest.mark.parametrize("corner", ["", "id", "site"])
+@pytest.mark.parametrize("columns", [["oak", "ash", "elm"], ["sp1", "sp2", "sp3"], list("ABC")])
+@pytest.mark.parametrize("shape", [(6, 2), (6, 3), (50, 2), (50, 3)])
+def test_counts_in_numbered_rows_are_asked_about(read_text, corner, columns, shape):
+    matrix = np.random.default_rng(0).poisson([9, 20, 14][: shape[1]], shape)
+    text = text_of(matrix, ",", [corner], columns[: shape[1]], range(1, shape[0] + 1))
+    with pytest.raises(gt.InputError, match="matrix=True or matrix=False"):
+        read_text(text)
+    assert (read_text(text, matrix=True).to_scipy(biadjacency=True).toarray() == matrix).all()
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        ",nadawca,odbiorca\n0,1,2\n1,2,3\n2,3,1\n3,1,4\n",
+        ",a,b\n0,5,9\n1,12,30\n2,7,8\n",
+        "nadawca,odbiorca,waga\n1,2,5\n2,3,1\n3,4,2\n4,1,1\n",
+        "newcomer,chosen,arrival\n1,0,5\n2,0,6\n3,1,8\n4,2,9\n",
         "id,node1,node2\n1,7,8\n2,8,9\n3,9,7\n4,7,5\n",
         ",V1,V2,V3\n1,7,8,1\n2,8,9,2\n3,9,7,3\n4,7,5,4\n",
         "V1,V2,V3\nann,0,0\nbo,0,0\ncy,0,0\n",

@@ -253,6 +253,27 @@ def test_columns_that_each_count_their_own_ids_are_not_merged_in_silence(read_te
     assert (plain.node_count, "--two-mode" in plain.origin.describe()) == (70, True)
 
 
+@pytest.mark.parametrize("header", ["species,site", "Art,Standort", "物种,地点"])
+@pytest.mark.parametrize(
+    "rows", ["1,1\n1,2\n2,1\n3,2\n", "1,2\n2,1\n2,2\n", "1,2\n2,1\n3,1\n3,2\n4,1\n", "7,7\n9,4\n"]
+)
+def test_a_few_numbers_under_unknown_headers_ask(read_text, header, rows):
+    with pytest.raises(AmbiguityError, match="two_mode=True or two_mode=False"):
+        read_text(f"{header}\n{rows}")
+    assert read_text(f"{header}\n{rows}", two_mode=True).two_mode
+    assert not read_text(f"source,target\n{rows}").two_mode
+
+
+@pytest.mark.parametrize("nodes", [8, 12, 40, 300])
+def test_one_kind_under_unknown_headers_needs_no_flag(read_text, nodes):
+    rng = np.random.default_rng(1)
+    one, step = rng.integers([0, 1], nodes, (3 * nodes, 2)).T
+    later = np.arange(1, nodes)
+    for ends in ((one, (one + step) % nodes), (later, rng.integers(later))):
+        net = read_text("nadawca,odbiorca\n" + as_rows(*ends))
+        assert (net.two_mode, net.node_count) == (False, len(np.unique(ends)))
+
+
 def test_double_colons_part_titles_but_not_addresses(read_text):
     titles = io.StringIO('1::"Heat", Part: II::A|B\n2::Up::B\n')
     net = read_text("userId,movieId,time\n" + ROWS, nodes_file=titles, nodes_side="movie")

@@ -1,4 +1,5 @@
 import io
+from itertools import combinations, cycle, permutations, product
 
 import networkx as nx
 import numpy as np
@@ -35,7 +36,7 @@ def test_gaps_leave_a_node_attribute_numeric(read_text, gap):
     assert net.attributes["age"].to_list() == [31, None, 45]
 
 
-@pytest.mark.parametrize("header", ["weight", "value", "Freq", "count"])
+@pytest.mark.parametrize("header", ["weight", "Freq", "count"])
 def test_a_weight_of_zero_is_no_link(read_text, header):
     net = read_text(MELTED.format(header))
     found = gt.io.info(net)
@@ -49,6 +50,33 @@ def test_zero_is_a_value_on_a_scale(read_text, header):
     assert read_text(MELTED.format(header)).event_count == 6
     assert read_text(MELTED.format(header), weight=4).event_count == 6
     assert read_text(MELTED.format(header), zero_weights="drop").event_count == 2
+
+
+def test_a_value_of_zero_may_be_a_reading(read_text):
+    with pytest.raises(AmbiguityError, match="zero_weights=drop or zero_weights=keep"):
+        read_text(MELTED.format("value"))
+    readings = "".join(f"x,y,{at},{at % 3}\n" for at in range(60))
+    assert read_text(f"from,to,time,value\n{readings}").event_count == 60
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [*product("wxyz", repeat=2)],
+        [*permutations("wxyz", 2)],
+        [*combinations("wxyz", 2)],
+        [*product("ab", "xyz")],
+    ],
+)
+def test_a_melted_matrix_shows_that_its_zeros_are_no_links(read_text, pairs):
+    def text(*values):
+        rows = zip(product([1, 2], pairs), cycle(values))
+        return "from,to,time,value\n" + "".join(f"{a},{b},{t},{v}\n" for (t, (a, b)), v in rows)
+
+    assert read_text(text(0, 3)).event_count == len(pairs)
+    for ratings in ((0, 1, 2, 3), (0, -1, 0, 1)):
+        with pytest.raises(AmbiguityError, match="zero_weights"):
+            read_text(text(*ratings))
 
 
 def test_zeros_that_may_be_either_are_asked_about(read_text):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from graphtide.io.wording import bare
-from graphtide.network import Moment, Network
+from graphtide.network import Moment, Network, forever
 from graphtide.network.modes import plural
 from graphtide.network.snapshots import grid_clock
 from graphtide.results import Chart, Description, Result, TextTable, alt, caption, charts
@@ -44,7 +44,7 @@ class Info(Result):
     has_ends: bool
     start: Moment | None
     end: Moment | None
-    """The time at which the last event begins."""
+    """The last time at which an event begins or ends."""
     distinct_times: int
     time_kind: str
     """step, number, date or datetime."""
@@ -135,7 +135,7 @@ def info(net: Network) -> Info:
         weighted=net.weight is not None,
         has_ends=net.end is not None,
         start=net.start,
-        end=net.last,
+        end=_last_moment(net),
         distinct_times=int(changes) + bool(net.event_count),
         time_kind=net.clock.kind,
         attributes=() if net.attributes is None else tuple(net.attributes.columns),
@@ -147,6 +147,13 @@ def info(net: Network) -> Info:
         two_mode=net.two_mode,
         sides=dict(zip(net.modes.names, net.modes.counts, strict=True)) if net.modes else {},
     )
+
+
+def _last_moment(net: Network) -> Moment | None:
+    if net.end is None or not net.event_count:
+        return net.last
+    is_closed = net.end != forever(net.end.dtype)
+    return net.clock.show(net.end.max(where=is_closed, initial=net.time[-1]))
 
 
 def _activity(net: Network) -> tuple[Activity, ...]:

@@ -54,7 +54,10 @@ RELATIVES = word_set(
 """Words for a node of the same kind as the other end."""
 OPPOSITES = [
     *map(word_set, ("white black", "in out", "input output", "old new", "upstream downstream")),
-    *map(word_set, ("first second", "debit credit", "consumer resource")),
+    *map(word_set, ("first second", "debit credit", "consumer resource", "who whom")),
+    *map(
+        word_set, ("start end", "begin end", "left right", "attacker victim", "attacker defender")
+    ),
 ]
 """Words for the two ends of a link between nodes of one kind."""
 USES = word_set("purchased ordered watched viewed rated liked visited played clicked reviewed")

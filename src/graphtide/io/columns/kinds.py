@@ -14,8 +14,9 @@ _NOISE = _LIST_WORDS | {*_ID_WORDS, "name", "display"}
 _SINGULARS = {plural(word): word for word in (*words.FAMILIES, *words.RELATIVES)}
 _SINGULARS["women"] = "woman"
 
-Verdict = Literal["one", "two", "two unless shared", "either", "unsaid"]
-"""``two unless shared`` is for such as investors and companies, which may be the same firms."""
+Verdict = Literal["one", "two", "two unless shared", "either", "unknown", "unsaid"]
+"""``two unless shared`` is for such as investors and companies, which may be the same firms.
+``unknown`` is for two words that may name kinds, and ``unsaid`` for such as ``source`` or ``a``."""
 
 
 class Kind(NamedTuple):
@@ -74,7 +75,9 @@ def verdict(source: str, target: str) -> Verdict:
     if vocabulary.is_quantity(target) and not (second.family or second.is_id):
         return "unsaid"
     is_said = first.family or second.family or (first.is_id and second.is_id)
-    return "either" if is_said else "unsaid"
+    if is_said:
+        return "either"
+    return "unknown" if min(len(first.name), len(second.name)) > 1 else "unsaid"
 
 
 def _is_relative(one: str, other: str) -> bool:

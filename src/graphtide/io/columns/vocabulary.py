@@ -28,9 +28,10 @@ _ENDS = [
 ]  # fmt: skip
 """Words for the source and for the target, the surest first."""
 _ONE_WAY = (
-    word_set("sender citing citer caller payer follower rater buyer lender seller retweeter replier"),
+    word_set("sender citing citer caller payer follower rater buyer lender seller retweeter"
+             " replier"),
     word_set("recipient recipients receiver cited citee callee called payee followee followed"
-           " following ratee rated supplier borrower buyer seller retweeted replied"),
+             " following ratee rated supplier borrower buyer seller retweeted replied"),
 )  # fmt: skip
 """Words for ends that play different parts. Programs write source, target, from and to for any."""
 _MAIL = word_set("mail email subject cc bcc message msg")
@@ -59,7 +60,7 @@ _QUANTITIES = word_set(
     "value amount rating count strength score sign volume capacity distance cost frequency freq "
     "length flow probability similarity susceptance quantity price n num total bytes sum"
 )
-_STRENGTHS = word_set("value count strength frequency freq n num flow similarity susceptance")
+_STRENGTHS = word_set("count strength frequency freq n num flow similarity susceptance")
 """Quantities of which 0 means no link, as in a matrix that was melted into rows."""
 _SCALES = word_set("rating score stars grade distance dist cost length price delay latency")
 """Quantities of which 0 is a value like any other."""

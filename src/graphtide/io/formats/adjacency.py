@@ -25,6 +25,10 @@ _GLANCE = 40
 """The rows and columns that tell a matrix from a list."""
 _FEW_COLUMNS = 8
 """Among more, a header such as ``u`` or ``day`` may well be a node's name."""
+_MANY_ROWS = 200
+_LARGEST_COUNT = 10**6
+"""A larger number is more likely an id or a Unix time."""
+_ANY_COLUMN = ("", "v", "x", "c", "col", "column", "var", "field")
 _IDS = (pl.String, pl.Int64)
 _TOTALS = ("total", "sum", "all", "grand total")
 
@@ -115,7 +119,23 @@ def _heads_row_ids(table: Table) -> bool:
         return False
     is_binary = all(each is not None and np.isin(each, (0, 1)).all() for each in rest)
     kind = kinds.kind_of(table.header[0])
-    return is_binary or kind.is_id or bool(kind.family)
+    if is_binary or kind.is_id or kind.family:
+        return True
+    numbers = [each for each in rest if each is not None]
+    return len(numbers) == len(rest) > 1 and _counts_its_rows(table, first, numbers[-1])
+
+
+def _counts_its_rows(table: Table, first: Floats, last: Floats) -> bool:
+    """As ``site`` does in ``site, oak, ash``, and as the sources of a short list may by chance."""
+    assert table.header is not None
+    if table.width == table.height or (np.diff(first) != 1).any():
+        return False
+    corner, one, other = table.header[:3]
+    is_corner = len(corner) > 1 and kinds.verdict(corner, one) != "one"
+    if not is_corner or not _may_name_nodes(one, other) or _names_roles(table.header):
+        return False
+    has_times = (np.diff(last) >= 0).all() and len(np.unique(last)) > len(last) / 2
+    return not has_times and not _are_like_ends(table.cells(0), table.cells(1))
 
 
 def _spelled(cells: pl.Series) -> pl.Series:
@@ -177,7 +197,8 @@ def verdict(layout: Layout) -> Verdict:
         if is_timed or not (is_numbered and (width > 2 or _has_many_loops(entries))):
             return "list"
     if is_labelled:
-        return _oblong(table, entries)
+        shown = _oblong(table, entries)
+        return "either" if shown == "list" and _may_be_counts(table, entries) else shown
     if height == width:
         return _square(entries, has_names=bool(layout.columns), unsure=height > 10)
     is_sparse = (
@@ -227,6 +248,41 @@ def _oblong(table: Table, entries: Floats) -> Verdict:
 def _has_many_loops(entries: Floats) -> bool:
     """Two columns of small counts often agree, as the two ends of a link seldom do."""
     return int((entries[:, 0] == entries[:, 1]).sum()) >= max(len(entries) / 10, 2)
+
+
+def _may_be_counts(table: Table, entries: Floats) -> bool:
+    """Whether a row for each site, say, and a column for each species would give this table."""
+    assert table.header is not None
+    if (
+        len(entries) < 3
+        or entries.max() > _LARGEST_COUNT
+        or not _may_name_nodes(*table.header[1:3])
+    ):
+        return False
+    is_numbered = vocabulary.is_label(table.header[0])
+    return not (is_numbered and _are_like_ends(table.cells(1), table.cells(2)))
+
+
+def _may_name_nodes(one: str, other: str) -> bool:
+    """Unlike ``oak, ash`` or ``plot1, plot2``, programs head any columns ``V1, V2`` or ``0, 1``."""
+    stem = _series_stem(["", one, other])
+    if stem is None:
+        return (one, other) == ("A", "B") or kinds.verdict(one, other) not in ("one", "unsaid")
+    return vocabulary.plain(stem) not in _ANY_COLUMN
+
+
+def _are_like_ends(one: pl.Series, other: pl.Series) -> bool:
+    """The ends of links share their values, but hardly ever in one row."""
+    one, other = (cells.cast(pl.Int64, strict=False) for cells in (one, other))
+    if one.has_nulls() or other.has_nulls():
+        return False
+    rows, ids = len(one), np.union1d(one, other)
+    # In a few rows, counts may do so by chance. Ids also begin at 0 or 1, and leave no gap.
+    if rows < _MANY_ROWS and (ids[0] > 1 or (rows < _GLANCE and np.ptp(ids) >= len(ids))):
+        return False
+    shared = one.unique().is_in(other.implode()).sum()
+    are_alike = 2 * shared >= max(one.n_unique(), other.n_unique())
+    return bool(are_alike and (one == other).sum() <= rows / 100)
 
 
 def may_be_meant(table: Table) -> bool:

@@ -139,7 +139,9 @@ def _by_ids(
         return "two"
     if verdict == "either":
         return "one" if ids.show_one_kind else "either"
-    if verdict == "unsaid" and ids.are_apart and len(ids.nodes.source) >= _ENOUGH_ROWS:
+    if verdict == "unknown" and ids.may_be_two_numberings:
+        return "either"
+    if verdict in ("unknown", "unsaid") and ids.are_apart and len(ids.nodes.source) >= _ENOUGH_ROWS:
         notes.append("No node is in both columns. If they are two kinds, use --two-mode.")
     elif ids.are_two_series:
         names_a_kind = is_named or any(kinds.kind_of(header).family for header in headers)

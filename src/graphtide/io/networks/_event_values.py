@@ -1,5 +1,6 @@
 """The times, ends, weights and removals of an edge list's rows."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,7 @@ def keeps_zero_weights(
     name = _header(table, column)
     is_weight = "weight" in roles.named or declared.weight_third or vocabulary.is_strength(name)
     is_weight |= table.options.missing_weight == 0
+    is_weight = is_weight or (bool(name) and _is_melted(table, roles, events))
     are_events = not is_weight and (is_zero.mean() <= _RARE_ZEROS or _is_log(name, events))
     if vocabulary.has_real_zero(name) or declared.zero_is_value or are_events:
         notes.append(
@@ -97,6 +99,25 @@ def keeps_zero_weights(
     hint = phrase("Use {zero_weights:drop} or {zero_weights:keep}, or {ignore:{}}.", column + 1)
     fault = "may mean that there is no link, or be a link's value"
     raise AmbiguityError.of(table.cell_error(column, int(is_zero.argmax()), fault, hint=hint))
+
+
+def _is_melted(table: Table, roles: Roles, events: dict[str, Any]) -> bool:
+    """Whether the rows list every pair at every time, and at least half of them have a 0."""
+    weight = events["weight"]
+    if (weight == 0).mean() < 0.5 or (weight < 0).any():
+        return False
+    source, target = (table.cells(roles.columns[end]) for end in ("source", "target"))
+    if source.dtype.is_nested() or target.dtype.is_nested():
+        return False
+    pairs = pl.DataFrame({"source": source, "target": target}).n_unique()
+    nodes = pl.concat([source.unique().cast(pl.String), target.unique().cast(pl.String)]).n_unique()
+    # A whole matrix, one without its diagonal, or half of it with or without.
+    sizes = [source.n_unique() * target.n_unique(), nodes * (nodes - 1)]
+    sizes += [math.comb(nodes, 2), math.comb(nodes + 1, 2)]
+    times = len(np.unique(events.get("time", 0)))
+    return min(source.n_unique(), target.n_unique()) > 1 and (
+        pairs in sizes and pairs * times == len(weight)
+    )
 
 
 def _is_log(name: str, events: dict[str, Any]) -> bool:

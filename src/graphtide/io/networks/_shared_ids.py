@@ -14,6 +14,7 @@ _ENOUGH = 7
 """Where chance gives this many on average, it gives none under once in 1,000."""
 _SMALL_IDS = 1000
 _FEWEST_IN_SERIES = 20
+_SAME_TOTAL = 1.25
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class SharedIds:
     def are_two_series(self) -> bool:
         """Whether each column counts from 0 or 1 to its own total, and 5 meets 5 as any other."""
         fewer, more = sorted(map(np.count_nonzero, self._is_in_column))
-        if fewer < _FEWEST_IN_SERIES or more < 1.25 * fewer or self._numbers is None:
+        if fewer < _FEWEST_IN_SERIES or more < _SAME_TOTAL * fewer or self._numbers is None:
             return False
         for marks in self._is_in_column:
             ids = self._numbers[marks]
@@ -71,6 +72,30 @@ class SharedIds:
                 return False
         loops, near = self._loops_and_near_misses(self._numbers)
         return loops > max(near / 3, 2)
+
+    @property
+    def may_be_two_numberings(self) -> bool:
+        """Whether the columns share numbers, and lack the marks of one kind of node.
+
+        Those are that no id meets itself, and that both columns reach about as high.
+        """
+        if self.are_apart or self._numbers is None or self.show_one_kind:
+            return False
+        source, target = self._numbers[self.nodes.source], self._numbers[self.nodes.target]
+        if (source < target).all() or (source > target).all():
+            return False
+        low, high = sorted(int(ids.max()) for ids in (source, target))
+        beyond = int(np.count_nonzero(np.maximum(source, target) > low))
+        loops, near = self._loops_and_near_misses(self._numbers)
+        if loops > near / 3:
+            # Two kinds seldom have the same total, unless both are few.
+            return low < _FEWEST_IN_SERIES or beyond >= _ENOUGH
+        # Of one kind, only the two columns together would have every id.
+        have_every_id = all(
+            ids.min() <= 1 and np.ptp(ids) < len(ids)
+            for ids in (self._numbers[marks] for marks in self._is_in_column)
+        )
+        return beyond > 1 and (have_every_id or high > _SAME_TOTAL * low + 1)
 
     def _loops_and_near_misses(self, ids: Ints) -> tuple[int, float]:
         """How many pairs have equal ids, and how many on average have each small difference."""

@@ -59,6 +59,13 @@ class EventLog:
             None if covariates is None else read_covariates(self.net, covariates, self.directed)
         )
 
+    def until(self, time: Any) -> "EventLog":
+        """The same nodes and candidates, without the events after a stored time."""
+        net = replace(self.net, **self.net.events.select(self.net.time <= time)._asdict())
+        earlier = EventLog(net, self_loops=self.self_loops, closed=self.closed)
+        earlier.covariates = self.covariates
+        return earlier
+
     def setting(self, role: Role) -> Setting:
         return Setting(self.net, role, self.directed, self.covariates)
 

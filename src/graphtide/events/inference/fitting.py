@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from graphtide.core.checks import check_count
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
@@ -23,7 +21,6 @@ from graphtide.numerics.blas import one_thread
 from graphtide.results import Provenance, Setting
 
 MAX_RIVALS = 10_000
-_EARLIER = 0.8
 
 
 def fit(
@@ -85,20 +82,13 @@ def fit(
         with suppress(UnsuitableError):
             removal = ends(net, rng=fitter.seed, executor=executor)
     with one_thread():
-        if formula is None:
-            picks = log.observed("target")
-            cut = np.quantile(picks.time, _EARLIER, method="lower")
-            if cut == picks.time[-1]:
-                cut = picks.time[max(np.searchsorted(picks.time, cut) - 1, 0)]
-            try:
-                parts = [fitter.search(picks, cut, refit=True)]
-            except UnsuitableError:
-                # Links that all began at once still show which of them end.
-                if removal is None:
-                    raise
-                parts = []
-        else:
-            parts = [fitter.fit(role, terms, log.observed(role)) for role, terms in formula.items()]
+        try:
+            parts = fitter.fit_all(formula)
+        except UnsuitableError:
+            # Links that all began at once still show which of them end.
+            if removal is None or formula is not None:
+                raise
+            parts = []
     settings: dict[str, Setting] = {
         "model": model,
         "self_loops": self_loops,

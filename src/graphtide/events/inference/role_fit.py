@@ -21,12 +21,12 @@ from graphtide.events.inference._selection import select
 from graphtide.events.inference.logit import Logit, Optimiser
 from graphtide.events.inference.records import EventRole
 from graphtide.events.model.effect import Role
-from graphtide.events.model.formula import Term
+from graphtide.events.model.formula import Formula, Term
 from graphtide.events.model.parameter import EventParameter
 from graphtide.numerics.tails import Z95
 
 SEARCH_CHOICES = 40_000
-_FEWEST_HELD_OUT = 5
+_EARLIER, _FEWEST_HELD_OUT = 0.8, 5
 
 
 class RoleFit(NamedTuple):
@@ -60,6 +60,16 @@ class Fitter:
     def _with_newcomer(self, role: Role, terms: Sequence[Term]) -> list[Term]:
         is_named = any(term.name == "newcomer" for term in terms)
         return [*terms, *[Term("newcomer")] * (self.log.has_newcomers(role) and not is_named)]
+
+    def fit_all(self, formula: Formula | None) -> list[RoleFit]:
+        """On the whole log. Without a formula, the target's effects are chosen."""
+        if formula is not None:
+            return [self.fit(role, each, self.log.observed(role)) for role, each in formula.items()]
+        picks = self.log.observed("target")
+        cut = np.quantile(picks.time, _EARLIER, method="lower")
+        if cut == picks.time[-1]:
+            cut = picks.time[max(np.searchsorted(picks.time, cut) - 1, 0)]
+        return [self.search(picks, cut, refit=True)]
 
     def fit(self, role: Role, terms: Sequence[Term], questions: Questions) -> RoleFit:
         terms = self._with_newcomer(role, terms)

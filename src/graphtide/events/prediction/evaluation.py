@@ -76,7 +76,8 @@ def evaluate(
         raise UnsuitableError(
             "over 15% of the events are at the last time, so none is left to test"
         )
-    fitter = Fitter(log, None, seed_of(rng), executor)
+    # Even the time scales that are tried must owe nothing to the test part.
+    fitter = Fitter(log.until(tuned), None, seed_of(rng), executor)
 
     def until(role: Any, time: Any) -> Questions:
         return (observed := log.observed(role)).select(observed.time <= time)

@@ -13,8 +13,9 @@ from graphtide.core.checks import check_count, check_range, check_value
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.events.data.log import EventLog, Pool, closed_sides
-from graphtide.events.inference.fitting import fit
 from graphtide.events.inference.result import EventFit
+from graphtide.events.inference.role_fit import Fitter
+from graphtide.events.model.formula import parse, spell
 from graphtide.events.model.lengths import spelled_length
 from graphtide.events.prediction._cycles import cycles_of
 from graphtide.events.prediction._pace import Pace, Rates
@@ -92,18 +93,15 @@ def predict(
         "self_loops": self_loops,
         "candidates": candidates,
     }
-    if not isinstance(model, EventFit):
-        model = fit(
-            net,
-            model,
-            self_loops=log.self_loops,
-            candidates=candidates,
-            covariates=covariates,
-            rng=seed,
-            executor=executor,
-        )
-    reader, random = Reader(pace, model.model, executor), np.random.default_rng(seed)
     with one_thread():
+        if isinstance(model, EventFit):
+            formula = model.model
+        else:
+            parts = Fitter(log, None, seed, executor).fit_all(
+                None if model is None else parse(model)
+            )
+            formula = spell({part.account.role: part.terms for part in parts})
+        reader, random = Reader(pace, formula, executor), np.random.default_rng(seed)
         with progress.task("Rehearsing at earlier times"):
             rehearsals = rehearse(reader, random)
             rate_model = learn(rehearsals)
@@ -123,7 +121,7 @@ def predict(
         daily=tuple(pace.cycles.daily.tolist()),
         weekly=tuple(pace.cycles.weekly.tolist()),
         rehearsals=len(rehearsals),
-        model=model.model,
+        model=formula,
         directed=log.directed,
         clock=clock,
         provenance=Provenance(settings, seed),

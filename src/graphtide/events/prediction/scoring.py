@@ -62,7 +62,7 @@ class PairScores(Result):
 
 def predictor_of(log: EventLog, model: str) -> Predictor:
     """A model of pairs serves too: given the source, the rest of it picks the target."""
-    formula = parse(model)
+    formula = parse(model) if model else {}
     role = next((each for each in ("target", "pair") if each in formula), None)
     if role is None:
         raise InputError("the model picks no target", hint="Fit one for the role target.")

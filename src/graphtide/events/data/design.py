@@ -66,6 +66,8 @@ class Design:
     size: Floats
     nodes: Ints
     """By end and row: the one or two nodes that are chosen among."""
+    chosen: NDArray[np.float32]
+    """By choice and effect: the value that the others are measured from."""
 
 
 def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
@@ -79,9 +81,11 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
         rows, first = block.rows, block.start[:-1]
         chosen = first[rows.choice]
         values = np.empty((len(effects), len(chosen)), np.float32)
-        for term, effect, out in zip(terms, effects, values, strict=True):
+        own = np.empty((len(effects), len(first)), np.float32)
+        for term, effect, out, origin in zip(terms, effects, values, own, strict=True):
             column = np.asarray(effect.values(rows))
             column = column if column.dtype.kind == "f" else column.astype(np.float32)
+            origin[:] = column[first]
             np.subtract(column, column[chosen], out=out, casting="same_kind")
             if not np.isfinite(out).all():
                 hint = "Scale it down, or take its log."
@@ -97,7 +101,7 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
             share[first] = 1
         nodes = np.stack([getattr(rows, end) for end in ends])
         offset = -np.log(block.density)
-        return values.T, np.diff(block.start), nodes, offset, share, block.size.copy()
+        return values.T, np.diff(block.start), nodes, offset, share, block.size.copy(), own.T
 
     parts = sweep(
         sample.log,
@@ -110,8 +114,8 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
         seed=sample.seed,
         executor=sample.executor,
     )
-    values, lengths, nodes, offset, share, size = zip(*parts, strict=True)
+    values, lengths, nodes, offset, share, size, own = zip(*parts, strict=True)
     start = np.append(0, np.cumsum(np.concatenate(lengths)))
     matrix = np.concatenate(values, out=np.empty((start[-1], len(terms)), np.float32))
-    offsets, shares, sizes = map(np.concatenate, (offset, share, size))
-    return Design(matrix, start, offsets, shares, sizes, np.concatenate(nodes, axis=1))
+    offsets, shares, sizes, origins = map(np.concatenate, (offset, share, size, own))
+    return Design(matrix, start, offsets, shares, sizes, np.concatenate(nodes, axis=1), origins)

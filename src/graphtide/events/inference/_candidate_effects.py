@@ -1,6 +1,6 @@
 """The effects on a target that a search tries."""
 
-from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,24 +16,36 @@ _MOST_STEPS = 10_000
 """That counting four-cycles may take for a typical event."""
 
 
-def candidate_effects(log: EventLog) -> list[Term]:
+class CandidateEffects(NamedTuple):
+    history: list[Term]
+    """Each is tried alone, and times any other."""
+    tables: list[Term]
+    """Only alone, since their units are the user's."""
+    sources: list[Term]
+    """Only in products, since each is the same for all of a source's candidates."""
+
+
+def candidate_effects(log: EventLog) -> CandidateEffects:
     clock, has_replies = log.net.clock, log.directed and not log.net.two_mode
     scales = list(dict.fromkeys(spelled_length(clock, each) for each in half_lives(log, _SCALES)))
     counted = ["inertia", "popularity"] + ["reciprocity", "activity"] * has_replies
-    texts = ["inertia", "log(popularity)", "rank", "again", "follows", "log(follows)"]
-    texts += [f"{name}({scale})" for name in counted for scale in scales]
-    texts += [f"attraction({scale})" for scale in scales[:-1]]
+    texts = ["inertia", "log(popularity)", "rank", "log(rank)", "again", "follows", "log(follows)"]
+    counted += ["attraction"]
+    last = [f"last={each}" for each in scales[-1:]]
+    texts += [f"{name}({memory})" for name in counted for memory in scales + last]
+    texts += [f"follows({memory})" for memory in scales[2:4] + last]
+    sources = ["log(source.activity)", *(f"source.activity({each})" for each in scales + last)]
     if has_replies:
         texts += ["reciprocity", "log(activity)", "reply_rank", "reply"]
         texts += ["log(shared_source)", "log(shared_target)", "log(cycle)"]
+        sources += [f"source.popularity({each})" for each in scales[1::2] + last]
     if not log.net.two_mode:
         texts += ["log(transitivity)"] + ["self_loop"] * log.self_loops
     elif _four_cycles_are_cheap(log):
-        texts += ["log(four_cycles)", "product(inertia, log(four_cycles))"]
-    if scales:
-        texts += [f"{name}(last={scales[-1]})" for name in (*counted, "attraction", "follows")]
-        texts += [f"product({a}, {b})" for a, b in _products(counted, scales, has_replies)]
-    return parse(" + ".join(texts))["target"] + _of_tables(log)
+        texts += ["log(four_cycles)"]
+    texts += ["newcomer"] * log.has_newcomers("target")
+    history, of_sources = (parse(" + ".join(each))["target"] for each in (texts, sources))
+    return CandidateEffects(history, _of_tables(log), of_sources)
 
 
 def plain_effects(log: EventLog) -> set[str]:
@@ -41,32 +53,6 @@ def plain_effects(log: EventLog) -> set[str]:
     short = [spelled_length(log.net.clock, each) for each in half_lives(log, _SCALES)][:2][-1:]
     names = ["inertia", "reciprocity", "log(popularity)", "log(transitivity)", "log(four_cycles)"]
     return {*names, *(f"{name}({each})" for name in names[:2] for each in short)}
-
-
-def _products(counted: list[str], scales: list[str], has_replies: bool) -> list[tuple[str, str]]:
-    """A partner differs from a stranger, and a conversation under way from one that has paused."""
-    last, short, long = f"(last={scales[-1]})", f"({scales[:2][-1]})", f"({scales[-1]})"
-    lately, lasting = [name + last for name in counted], f"inertia{long}"
-    busy, sought = f"source.activity{last}", f"source.popularity{last}"
-    known = "log(source.activity)"
-    partners = {
-        "inertia": [*lately[1:], "log(popularity)", f"attraction{last}", busy, known],
-        "again": [*lately, lasting, busy],
-        f"inertia{last}": [lasting, busy, f"source.activity{short}"],
-        lasting: [known],
-    }
-    if has_replies:
-        partners["inertia"] += ["reciprocity"]
-        partners["again"] += [sought, "reply"]
-        partners["reply"] = [*lately, lasting, sought]
-        partners[f"reciprocity{last}"] = [busy, sought, f"source.popularity{short}"]
-    else:
-        partners["inertia"] += ["log(follows)"]
-        partners["rank"] = [known]
-        partners[f"source.activity{short}"] = ["inertia", "again"]
-        partners[f"source.activity{long}"] = ["inertia", "again", f"popularity{last}"]
-    pairs = [(one, other) for one, others in partners.items() for other in others]
-    return pairs + list(combinations_with_replacement(lately, 2))
 
 
 def _four_cycles_are_cheap(log: EventLog) -> bool:

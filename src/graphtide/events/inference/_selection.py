@@ -7,10 +7,8 @@ from scipy import special
 
 from graphtide.core.arrays import Bools, Floats, Ints, Times
 from graphtide.events.data.design import Design
-from graphtide.events.inference.logit import Logit, Optimiser
+from graphtide.events.inference.logit import SEARCH_RIDGE, Logit, Optimiser
 
-_RIDGE = 0.1
-"""Among so many effects, some rare one would else run off to infinity."""
 _RUN = 20
 _ROUGH = 0.01
 """How near its optimum a fit must be, in log-likelihood, to be compared with another."""
@@ -18,19 +16,22 @@ _LINEAR = 20.0
 """The loss of log-likelihood up to which a fit is updated by its curvature alone."""
 
 
-def select(design: Design, time: Times, earlier: int, kept: Bools) -> tuple[Bools, Floats]:
+def select(
+    design: Design, time: Times, earlier: int, kept: Bools, *, start: Floats, tried: int
+) -> tuple[Bools, Floats]:
     """The effects to use, and their weights on the ``earlier`` choices. ``kept`` ones always stay.
 
     The weakest effect goes, again and again. It stops at one that is clear on the earlier choices,
     and without which the later ones are foreseen worse than at best, by over a standard error.
+    Being clear allows for how many effects were ``tried``. The first fit begins at ``start``.
     """
     optimiser, later = (
-        Optimiser(Logit(design, slice(earlier)), _RIDGE),
+        Optimiser(Logit(design, slice(earlier)), SEARCH_RIDGE),
         Logit(design, slice(earlier, None)),
     )
     earlier_runs, later_runs = _runs(time[:earlier]), _runs(time[earlier:])
-    free, clear = np.ones(len(kept), np.bool_), special.ndtri(0.025 / len(kept)) ** 2
-    point = optimiser.optimum(np.zeros(len(kept)), free, _ROUGH)
+    free, clear = np.ones(len(kept), np.bool_), special.ndtri(0.025 / tried) ** 2
+    point = optimiser.optimum(start, free, _ROUGH)
     weights, lost = point.weights, 0.0
 
     def held_out(weights: Floats) -> Floats:

@@ -11,7 +11,9 @@ from graphtide.events.data.design import Design
 _BLOCK_ROWS = 8192
 _RIDGE = 1e-6
 """Far too weak to move an estimate, but it gives an optimum where none is finite."""
-_FLAT = 1e-3
+SEARCH_RIDGE = 0.1
+"""Among a search's many effects, some rare one would else run off to infinity."""
+_FLAT, _ROUGH = 1e-3, 20.0
 _MOST_STEPS = 100
 
 
@@ -49,6 +51,13 @@ class Logit:
             weigh(self.design.values, utility, start, centred, *outputs)
             point.information[...] += centred.T @ centred
         return point
+
+    def probabilities(self, weights: Floats) -> Floats:
+        """By row: that it is the one chosen, among the sampled rivals."""
+        rows, heads = slice(self.start[0], self.start[-1]), self.start[:-1] - self.start[0]
+        utility = self.design.values[rows] @ weights.astype(np.float32) + self.design.offset[rows]
+        odds = np.exp(utility - np.maximum.reduceat(utility, heads).repeat(np.diff(self.start)))
+        return odds / np.add.reduceat(odds, heads).repeat(np.diff(self.start))
 
     def log_likelihoods(self, weights: Floats, *, among_all: bool = False) -> Floats:
         """Among the sampled rivals, or an estimate of that among all the candidates."""
@@ -116,3 +125,9 @@ class Optimiser:
             sizes, directions = np.linalg.eigh(self.scaled(information, free))
             marks[free] = (directions[:, sizes < _FLAT] ** 2).sum(1) > 0.01
         return confounded, flat & ~confounded
+
+
+def rough_fit(design: Design, choices: slice, start: Floats) -> Point:
+    """Every weight, with a search's ridge. Only ``weights`` has taken the last step."""
+    optimiser = Optimiser(Logit(design, choices), SEARCH_RIDGE)
+    return optimiser.optimum(start, np.ones(len(start), np.bool_), _ROUGH)

@@ -17,7 +17,8 @@ from graphtide.events.data.log import EventLog, Questions
 from graphtide.events.inference._candidate_effects import candidate_effects, plain_effects
 from graphtide.events.inference._errors import robust_errors
 from graphtide.events.inference._half_lives import fit_half_lives, with_slopes
-from graphtide.events.inference._selection import select
+from graphtide.events.inference._products import MOST_PRODUCTS
+from graphtide.events.inference._search import search
 from graphtide.events.inference.logit import Logit, Optimiser
 from graphtide.events.inference.records import EventRole
 from graphtide.events.model.effect import Role
@@ -85,18 +86,18 @@ class Fitter:
 
         Without ``refit``, the weights are those from up to ``cut``.
         """
-        terms = self._with_newcomer("target", candidate_effects(self.log))
+        candidates = candidate_effects(self.log)
+        columns = len(candidates.history) + len(candidates.tables) + MOST_PRODUCTS
         with progress.task("Choosing the effects"):
-            sample = self._sample("target", questions, len(terms), SEARCH_CHOICES)
+            sample = self._sample("target", questions, columns, SEARCH_CHOICES)
             count = int(np.searchsorted(sample.questions.time, cut, side="right"))
             if min(count, len(sample.questions.time) - count) < _FEWEST_HELD_OUT:
                 raise UnsuitableError(
                     "too few events come at different times to choose effects by later ones",
                     hint="Name the effects in a model.",
                 )
-            design = design_of(sample, terms)
+            terms, design, used, weights, tried = search(sample, candidates, count)
             kept = np.array([term.name == "newcomer" for term in terms])
-            used, weights = select(design, sample.questions.time, count, kept)
             whole = len(questions.time)
             if not refit:
                 sample = replace(sample, questions=sample.questions.select(slice(count)))
@@ -111,7 +112,7 @@ class Fitter:
             if (used & ~kept).any():
                 is_plain = np.isin([term.effect for term in terms], [*plain_effects(self.log)])
                 plain = fit_of(is_plain | kept, 0 * weights).parameters
-        account = replace(found.account, effects_tried=len(terms), plain=tuple(plain))
+        account = replace(found.account, effects_tried=tried, plain=tuple(plain))
         return found._replace(account=account)
 
 

@@ -31,7 +31,7 @@ SHIFTS = [name for name in RULES if name.startswith("ab_")]
 DIRECTED = [
     *remembering("reciprocity"),
     *remembering("cycle", "shared_source", "shared_target", last=False),
-    *("reply", "reply_rank"),
+    *("reply", "reply_rank", "unanswered", "just_heard"),
 ]
 
 

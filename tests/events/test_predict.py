@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -195,6 +196,12 @@ def test_a_tiny_log_with_ties_gives_chances(small_log, shape, seed):
     )
     assert found.pairs
     assert all(0 <= each.probability <= 1 for each in found.pairs)
+
+
+def test_covariates_are_read_once():
+    table = io.StringIO("source,target,near\n0,1,1\n2,3,2\n")
+    found = gt.events.predict(office(1, 10, 12), "covariate(near)", covariates=table, rng=1)
+    assert "*covariate(near)" in found.model
 
 
 def test_the_command_takes_a_saved_model(run, tmp_path):

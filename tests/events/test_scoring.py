@@ -120,7 +120,8 @@ def test_ranks_follow_the_benchmarks_protocol(small_log, shape, seed):
 def test_the_test_part_changes_no_weight():
     net = mail(2, nodes=40)
     target = np.where(net.time > 1300, (net.source + 1) % 40, net.target)
-    other = gt.Network.from_arrays(net.labels, net.source, target, net.time, directed=True)
+    time = np.where(net.time > 1300, 50 * net.time, net.time)
+    other = gt.Network.from_arrays(net.labels, net.source, target, time, directed=True)
     one, two = (gt.events.evaluate(each, rng=1) for each in (net, other))
     assert one.fit.model == two.fit.model
     assert one.mrr != two.mrr

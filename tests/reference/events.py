@@ -69,6 +69,9 @@ class Past:
         return self.of_pair(name, memory, i, j)
 
     def of_pair(self, name, memory, i, j):
+        if name in ("unanswered", "just_heard"):
+            own = self.times(i, j) if name == "unanswered" else self.times(i)
+            return max(self.times(j, i), default=-math.inf) > max(own, default=-math.inf)
         if name in ("reciprocity", "reply", "reply_rank"):
             i, j = j, i
         if name in ("inertia", "reciprocity"):

@@ -36,7 +36,7 @@ def candidate_effects(log: EventLog) -> CandidateEffects:
     texts += [f"follows({memory})" for memory in scales[2:4] + last]
     sources = ["log(source.activity)", *(f"source.activity({each})" for each in scales + last)]
     if has_replies:
-        texts += ["reciprocity", "log(activity)", "reply_rank", "reply"]
+        texts += ["reciprocity", "log(activity)", "reply_rank", "reply", "unanswered", "just_heard"]
         texts += ["log(shared_source)", "log(shared_target)", "log(cycle)"]
         sources += [f"source.popularity({each})" for each in scales[1::2] + last]
     if not log.net.two_mode:

@@ -13,7 +13,7 @@ from graphtide.events.prediction._readings import Reader
 
 _CUTS, _HORIZONS_BACK, _SHARE_BACK = 24, 12, 0.25
 _MOST_ROWS = 300_000
-_MEMORY = 0.25
+_MEMORY = 0.5
 """The share of the rehearsals over which their weight halves."""
 
 

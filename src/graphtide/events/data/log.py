@@ -13,7 +13,7 @@ from graphtide.core.errors import UnsuitableError
 from graphtide.events._kernels.risk_sets import Choices
 from graphtide.events._kernels.state import Arcs, Presence
 from graphtide.events.data._covariates import read_covariates
-from graphtide.events.model.effect import Role, Setting
+from graphtide.events.model.effect import Role, Rule, Setting
 from graphtide.network import Network, forever
 from graphtide.network.events import EventArrays
 
@@ -58,6 +58,7 @@ class EventLog:
         self.covariates: pl.DataFrame | None = (
             None if covariates is None else read_covariates(self.net, covariates, self.directed)
         )
+        self.own_rules: dict[str, Rule] = {}
 
     def until(self, time: Any) -> "EventLog":
         """The same nodes and candidates, without the events after a stored time."""
@@ -67,7 +68,7 @@ class EventLog:
         return earlier
 
     def setting(self, role: Role) -> Setting:
-        return Setting(self.net, role, self.directed, self.covariates)
+        return Setting(self.net, role, self.directed, self.covariates, own_rules=self.own_rules)
 
     def has_newcomers(self, role: Role) -> bool:
         sides = {"source": [0], "target": [self.target_side], "pair": [0, self.target_side]}

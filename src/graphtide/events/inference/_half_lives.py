@@ -21,7 +21,7 @@ def is_open(term: Term) -> bool:
     """Whether it has a half-life to fit. The factors of one product share theirs."""
     if term.factors:
         return any(map(is_open, term.factors))
-    return RULES[term.name].remembers and [each.lower() for each in term.arguments] == [FITTED]
+    return [each.lower() for each in term.arguments] == [FITTED] and RULES[term.name].remembers
 
 
 def _at(sample: Sample, term: Term, log_length: float) -> Term:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,6 +49,8 @@ class Setting:
     """The end that the formula names, as in ``source.activity``."""
     turns: tuple[Times, Ints, Ints] | None = None
     """In place of the network's, each distinct time and its pair, which a simulator fills in."""
+    own_rules: Mapping[str, "Rule"] = field(default_factory=dict)
+    """Effects that no formula may name, such as a simulator's of later events."""
 
     def ends(self, usual: Sequence[End] = ("source", "target")) -> Sequence[End]:
         """The nodes that an effect of one node reads, and sums over."""

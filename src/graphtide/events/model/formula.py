@@ -154,7 +154,7 @@ def effect_of(
         setting = replace(setting, end=term.end)
     if term.factors:
         return _combined(term.name, [effect_of(each, setting, shared) for each in term.factors])
-    rule = RULES[term.name]
+    rule = setting.own_rules.get(term.name) or RULES[term.name]
     if rule.needs_one_mode:
         setting.net.check_one_mode(term.name, "Try four_cycles, or leave it out.")
     is_one_way = rule.needs_direction or (rule.needs_sender and setting.role == "pair")

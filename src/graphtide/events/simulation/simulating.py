@@ -27,6 +27,7 @@ from graphtide.events.model.lengths import spelled_length
 from graphtide.events.prediction.scoring import as_fitted
 from graphtide.events.removals.drawing import drawn_ends
 from graphtide.events.removals.lives import lives_of
+from graphtide.events.simulation._foresight import acts_soon, with_foresight
 from graphtide.events.simulation._history import Chooser, History
 from graphtide.events.simulation._utility import Utility
 from graphtide.network import Network, Origin
@@ -98,12 +99,20 @@ def simulate(
         closed=model.listed,
         covariates=covariates,
     )
-    history, notes = History(log, np.random.default_rng([seed, 1])), []
+    history, fitter = (
+        History(log, np.random.default_rng([seed, 1])),
+        Fitter(log, None, seed, executor),
+    )
+    real, notes = _real_rows(history), []
     choosers: dict[Role, Chooser] = {}
     with one_thread():
-        for role, (made_for, terms, is_fitted) in _roles(
-            Fitter(log, None, seed, executor), model, sources
-        ).items():
+        roles, foreseeing = _roles(fitter, model, sources), None
+        if roles.keys() == {"target"} and _is_all_fitted(model) and not log.net.two_mode:
+            rule = acts_soon(history.times, real[:, 0], real[:, 1])
+            log.own_rules[rule.name] = rule
+            if foreseeing := with_foresight(fitter, roles["target"][1]):
+                roles["target"] = "target", foreseeing, True
+        for role, (made_for, terms, is_fitted) in roles.items():
             setting, held = log.setting(made_for), None
             if is_fitted and not unbounded:
                 options: dict[str, Any] = {"most": None, "seed": seed, "executor": executor}
@@ -113,10 +122,12 @@ def simulate(
             utility = Utility(terms, replace(setting, turns=history.turns), role, held)
             count = _usual_rivals(history, role) if rivals is None else rivals
             choosers[role] = Chooser(history, role, utility, count)
-        source, target = _replay(history, choosers)
+        source, target = _replay(history, choosers, real)
     drawn = "the targets were" if choosers.keys() == {"target"} else "both ends were"
     kept = "times and sources" if choosers.keys() == {"target"} else "times"
     notes.insert(0, f"The {kept} are the real log's, and {drawn} drawn.")
+    if foreseeing:
+        notes.insert(1, "As in the real log, a target's odds depend on how soon it acts.")
     if log.loops_set_aside:
         notes.append("The real log's self-loops were left out.")
     twin = replace(log.net, source=source, target=target, zeros=None)
@@ -151,6 +162,12 @@ def _roles(
     return {"source": of("source", _own_past(log)), "target": of("target")}
 
 
+def _is_all_fitted(model: EventFit) -> bool:
+    """Whether the target has effects, and the user wrote the weight of none."""
+    weights = [p for p in model.parameters if p.role == "target" and p.name == "weight"]
+    return any(p.term != "newcomer" for p in weights) and not any(p.fixed for p in weights)
+
+
 def _own_past(log: EventLog) -> str:
     """Who acts: those who have acted lately, and those who have been written to."""
     scales = list(dict.fromkeys(spelled_length(log.net.clock, s) for s in half_lives(log, 5)))
@@ -168,8 +185,8 @@ def _usual_rivals(history: History, role: Role) -> int:
     return 0 if is_cheap else _RIVALS[role]
 
 
-def _replay(history: History, choosers: dict[Role, Chooser]) -> tuple[Ints, Ints]:
-    """The events of one source at one time keep one source, and a row's copies stay copies."""
+def _real_rows(history: History) -> Ints:
+    """The step, source, target and count of each distinct event. Undirected, either end acts."""
     net = history.log.net
     real = np.stack([history.times.searchsorted(net.time), net.source, net.target], axis=1)
     first = np.flatnonzero(np.append(True, (real[1:] != real[:-1]).any(axis=1)))
@@ -177,8 +194,12 @@ def _replay(history: History, choosers: dict[Role, Chooser]) -> tuple[Ints, Ints
     if not history.log.directed:
         is_turned = history.rng.random(len(real)) < 0.5
         real[is_turned, 1:] = real[is_turned, :0:-1]
-    rows = sorted(np.column_stack([real, copies]).tolist())
-    ends = []
+    return np.column_stack([real, copies])
+
+
+def _replay(history: History, choosers: dict[Role, Chooser], real: Ints) -> tuple[Ints, Ints]:
+    """The events of one source at one time keep one source, and a row's copies stay copies."""
+    rows, ends = sorted(real.tolist()), []
     with progress.task("Drawing the events", len(history.times)) as advance:
         for _, tied in groupby(rows, itemgetter(0)):
             acts = [list(act) for _, act in groupby(tied, itemgetter(1))]

@@ -12,7 +12,7 @@ import polars as pl
 from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import InputError
 from graphtide.io.columns import kinds, vocabulary
-from graphtide.io.columns.roles import assign_roles
+from graphtide.io.columns.assignment import assign_roles
 from graphtide.io.columns.times import read_times
 from graphtide.io.formats.tables import read_table
 from graphtide.io.networks._node_tables import named_nodes, side_of_header

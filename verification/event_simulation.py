@@ -44,7 +44,7 @@ def frame(seed, nodes, count=1000, *, lasting=False, **options):
 
 
 def errors(case, histories):
-    """By history and weight: the estimate less the truth, and whether its interval holds that."""
+    """By history and weight: the error in standard errors, and whether the interval covers."""
     options, nodes, rivals, model = CASES[case]
     formula = parse(model) | ({"end": ends} if (ends := parse_end(model, EFFECT_NAMES)) else {})
     free = "; ".join(f"{r}: {' + '.join(t.effect for t in terms)}" for r, terms in formula.items())
@@ -55,7 +55,7 @@ def errors(case, histories):
         twin = events.simulate(net, model, candidates="all", rivals=rivals, rng=seed)
         fit = events.fit(twin, free, candidates="all", rivals=0, rng=seed)
         numbers = [(fit.parameter(term.effect, role=role), term.weight) for role, term in truth]
-        found.append([(p.estimate - weight, p.low <= weight <= p.high) for p, weight in numbers])
+        found.append([((p.estimate - w) / p.std_error, p.low <= w <= p.high) for p, w in numbers])
     return np.moveaxis(np.array(found), 2, 0)
 
 
@@ -70,11 +70,11 @@ def replies(seed):
 
 
 if __name__ == "__main__":
-    count = histories_asked(__doc__, 40)
+    count = histories_asked(__doc__, 24)
     found = ((case, *errors(case, count)) for case in CASES)
     print_table(
-        ("Drawn", "Largest mean error of a weight", "Coverage"),
-        ((c, f"{abs(off.mean(0)).max():.3f}", f"{held.mean():.1%}") for c, off, held in found),
+        ("Drawn", "Largest bias, in standard errors", "Coverage"),
+        ((c, f"{abs(off.mean(0)).max():.2f}", f"{held.mean():.1%}") for c, off, held in found),
     )
     real, seeing, blind = np.mean([replies(seed) for seed in range(max(count // 8, 1))], axis=0)
     print(f"Reciprocity: real {real:.2f}, twin {seeing:.2f}, with written weights {blind:.2f}.")

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,10 @@ from scipy import stats
 
 import graphtide as gt
 from graphtide.core.errors import InputError
+from graphtide.events.model.effect import Candidates
 from graphtide.events.model.formula import parse
+from graphtide.events.simulation import simulating
+from graphtide.events.simulation._foresight import acts_soon
 from graphtide.events.simulation._history import Chooser
 from tests.events.test_effects import effects_for, written
 from tests.reference import events as slow
@@ -118,6 +122,26 @@ def test_a_fit_to_a_simulated_log_recovers_its_model(shape, nodes, rivals, model
     truth = [term.weight for terms in formula.values() for term in terms]
     for each, weight in zip(found, truth, strict=True):
         assert abs(each.estimate - weight) < 3.5 * each.std_error < abs(weight)
+
+
+def test_many_sources_at_few_times_get_a_short_list(weighed, monkeypatch):
+    monkeypatch.setattr(simulating, "_EXACT_ROWS", 10_000)
+    net = noise(400, 200)
+    gt.events.simulate(replace(net, time=net.time // 100), "1*inertia", candidates="all", rng=1)
+    assert max(len(draw[3]) for draw in weighed) < 200
+
+
+def test_the_wait_until_a_target_acts_is_read_by_hand():
+    times, step, source = np.array([10, 12, 20]), np.array([0, 1, 2, 2]), np.array([0, 1, 0, 1])
+    effect = acts_soon(times, step, source).make(None, ())
+    targets, choice = np.array([0, 1, 2, -1, 1, 1]), np.array([0, 0, 0, 0, 1, 2])
+    found = effect.values(Candidates(0 * targets, targets, choice, times, {}))
+    assert np.expm1(found) == pytest.approx([1, 5, 0, 0, 10 / 8, 0])
+
+
+def test_sources_that_ignore_the_past_say_nothing_of_the_targets():
+    net = gt.events.simulate(noise(30, 600), "2*inertia(50)", rng=1)
+    assert "how soon" not in " ".join(gt.events.simulate(net, "inertia(50)", rng=1).origin.notes)
 
 
 def test_fitted_effects_do_not_run_away():

@@ -120,7 +120,7 @@ def simulate(
                 held = Utility(terms, setting, role).bounds_in(sample)
                 notes = ["Effects with fitted weights were held within their real range."]
             utility = Utility(terms, replace(setting, turns=history.turns), role, held)
-            count = _usual_rivals(history, role) if rivals is None else rivals
+            count = _usual_rivals(history, role, real) if rivals is None else rivals
             choosers[role] = Chooser(history, role, utility, count)
         source, target = _replay(history, choosers, real)
     drawn = "the targets were" if choosers.keys() == {"target"} else "both ends were"
@@ -179,9 +179,11 @@ def _own_past(log: EventLog) -> str:
     return " + ".join(texts or ["random"])
 
 
-def _usual_rivals(history: History, role: Role) -> int:
+def _usual_rivals(history: History, role: Role, real: Ints) -> int:
+    # Targets are weighed anew for each source of a time.
+    draws = len(np.unique(real[:, :2], axis=0)) if role == "target" else len(history.times)
     widest = most_candidates(history.log, role)
-    is_cheap = widest <= 4 * _RIVALS[role] or widest * len(history.times) <= _EXACT_ROWS
+    is_cheap = widest <= 4 * _RIVALS[role] or widest * draws <= _EXACT_ROWS
     return 0 if is_cheap else _RIVALS[role]
 
 

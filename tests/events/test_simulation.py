@@ -38,8 +38,8 @@ def weighed(monkeypatch):
     """Each draw's role, source, time and probabilities."""
     draws, odds = [], Chooser.odds
 
-    def spy(self, source=-1):
-        sources, targets, found = odds(self, source)
+    def spy(self, source=-1, count=1):
+        sources, targets, found = odds(self, source, count)
         pairs = list(zip(sources.tolist(), targets.tolist(), strict=True))
         assert len(set(pairs)) == len(pairs)
         now = self._history.times[self._history.step]
@@ -129,6 +129,17 @@ def test_many_sources_at_few_times_get_a_short_list(weighed, monkeypatch):
     net = noise(400, 200)
     gt.events.simulate(replace(net, time=net.time // 100), "1*inertia", candidates="all", rng=1)
     assert max(len(draw[3]) for draw in weighed) < 200
+
+
+@pytest.mark.parametrize("candidates", ["seen", "all"])
+@pytest.mark.parametrize("rivals", [0, 4])
+def test_a_message_to_many_goes_to_as_many(candidates, rivals):
+    rng = np.random.default_rng(0)
+    target = np.concatenate([2 + rng.choice(300, 20, replace=False) for _ in range(10)])
+    time = np.arange(200) // 20
+    net = gt.Network.from_arrays(range(302), time % 2, target, time, directed=True)
+    twin = gt.events.simulate(net, "4*inertia(inf)", candidates=candidates, rivals=rivals, rng=1)
+    assert twin.to_frame().n_unique(["source", "target", "time"]) == 200
 
 
 def test_the_wait_until_a_target_acts_is_read_by_hand():

@@ -1,6 +1,6 @@
 """The design matrix: each effect's value for what was chosen, and for its rivals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import InputError
 from graphtide.events.data.log import EventLog, Questions
-from graphtide.events.data.sweep import Measured, most_candidates, sweep
-from graphtide.events.model.effect import Role
+from graphtide.events.data.sweep import Measured, Out, most_candidates, sweep
+from graphtide.events.model.effect import Effect, Role
 from graphtide.events.model.formula import Term, effect_of
 
 RIVALS = 31
@@ -29,6 +29,20 @@ class Sample:
     rivals: int
     seed: int
     executor: Executor | None
+
+    def sweep(self, effects: Sequence[Effect], use: Callable[[Measured], Out]) -> list[Out]:
+        """``use`` of each block of the choices, where what was chosen comes before its rivals."""
+        return sweep(
+            self.log,
+            self.role,
+            effects,
+            self.questions,
+            use,
+            observed=True,
+            rivals=self.rivals,
+            seed=self.seed,
+            executor=self.executor,
+        )
 
 
 def sample_of(
@@ -103,17 +117,7 @@ def design_of(sample: Sample, terms: Sequence[Term]) -> Design:
         offset = -np.log(block.density)
         return values.T, np.diff(block.start), nodes, offset, share, block.size.copy(), own.T
 
-    parts = sweep(
-        sample.log,
-        sample.role,
-        effects,
-        sample.questions,
-        use,
-        observed=True,
-        rivals=sample.rivals,
-        seed=sample.seed,
-        executor=sample.executor,
-    )
+    parts = sample.sweep(effects, use)
     values, lengths, nodes, offset, share, size, own = zip(*parts, strict=True)
     start = np.append(0, np.cumsum(np.concatenate(lengths)))
     matrix = np.concatenate(values, out=np.empty((start[-1], len(terms)), np.float32))

@@ -1,10 +1,13 @@
 """The simulated events so far, and the draws that read them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.events._kernels import risk_sets, shortlists
 from graphtide.events._kernels.state import NOBODY, Arcs, new_state
+from graphtide.events._kernels.statistics import Block
 from graphtide.events.data.log import EventLog, Questions
 from graphtide.events.data.sweep import most_candidates, new_block, plan_of
 from graphtide.events.model.effect import ROLES, Candidates, Role
@@ -13,6 +16,7 @@ from graphtide.numerics import pair_table, splitmix
 
 Pair = tuple[int, int]
 _NO_ONE_PAIR = -2
+_RIVALS_A_DRAW = 8
 
 
 class History:
@@ -66,6 +70,16 @@ class History:
         return node
 
 
+class _Room(NamedTuple):
+    """To list one choice's candidates in."""
+
+    rules: risk_sets.Rules
+    block: Block
+    drawn: Block
+    listed: Ints
+    zeros: Ints
+
+
 class Chooser:
     """Draws one role's choices. Without ``rivals`` it weighs every candidate."""
 
@@ -78,48 +92,70 @@ class Chooser:
             ROLES.index(role), log.target_side, log.self_loops, ordered, rivals, False
         )
         self._state = new_state(nodes, len(history.arcs.time), plan.decay, plan.window, plan.width)
-        room = 1 + (rivals + shortlists.MOST_ADDED if rivals else most_candidates(log, role))
-        self._block = new_block(room, plan, nodes)
-        self._drawn = new_block(room, plan, nodes) if rivals else self._block
-        self._listed = pair_table.pair_table(room if rivals else 0)
+        self._rooms: dict[int, _Room] = {}
         self._choice = risk_sets.Choices._make(each[:1].copy() for each in history.moments)
         self._work = np.zeros(2, np.int64), np.zeros(1), splitmix.seeded(history.rng)
-        self._zeros = np.zeros(room, np.int64)
 
-    def odds(self, source: int = NOBODY) -> tuple[Ints, Ints, Floats]:
+    def _room(self, draws: int) -> _Room:
+        """Many different choices at once need a longer list to be drawn from."""
+        rivals, log = self._rules.rivals, self._history.log
+        while self._role != "pair" and 0 < rivals < _RIVALS_A_DRAW * draws:
+            rivals *= 2
+        if rivals not in self._rooms:
+            widest, nodes = most_candidates(log, self._role), log.net.node_count
+            sampled = 0 if rivals > max(widest, self._rules.rivals) else rivals
+            room = 1 + (sampled + shortlists.MOST_ADDED if sampled else widest)
+            block = new_block(room, self._plan, nodes)
+            self._rooms[rivals] = _Room(
+                self._rules._replace(rivals=sampled),
+                block,
+                new_block(room, self._plan, nodes) if sampled else block,
+                pair_table.pair_table(room if sampled else 0),
+                np.zeros(room, np.int64),
+            )
+        return self._rooms[rivals]
+
+    def odds(self, source: int = NOBODY, draws: int = 1) -> tuple[Ints, Ints, Floats]:
         """The candidates' two ends, and numbers in proportion to their probabilities."""
-        history, choice, block, rules = self._history, self._choice, self._block, self._rules
+        history, choice = self._history, self._choice
+        rules, block, drawn, listed, zeros = self._room(draws)
         step, chance = history.step, history.rng.random(2)
         choice.source[0], choice.time[0] = source, history.moments.time[step]
         choice.events_before[0], choice.seed[0] = history.arcs_before, chance[0] * 2**53
         choice.changes_before[0] = history.moments.changes_before[step]
         known, codes = (self._state, history.arcs, history.log.presence, rules), self._plan.codes
         risk_sets.fill_block(
-            *known, codes[:0] if rules.rivals else codes, choice, 0, self._drawn, *self._work
+            *known, codes[:0] if rules.rivals else codes, choice, 0, drawn, *self._work
         )
         count = self._work[0][1]
         if rules.rivals:
-            lists = self._drawn, count, block, self._listed
+            lists = drawn, count, block, listed
             count = shortlists.shortlist(*known, codes, *lists, source, choice.time[0], chance[1])
         sources, targets = block.source[:count], block.target[:count]
         if not count:
             return sources, targets, np.zeros(0)
         statistics = dict(zip(self._plan.needs, block.values[:, :count], strict=True))
         time = history.times[step : step + 1]
-        rows = Candidates(sources, targets, self._zeros[:count], time, statistics)
+        rows = Candidates(sources, targets, zeros[:count], time, statistics)
         return sources, targets, self._utility.odds(rows) / block.density[:count]
 
     def draw(self, count: int, source: int = NOBODY) -> list[Pair]:
-        """So many choices, each made by itself, or none if there is no candidate."""
+        """So many choices, or none if there is no candidate."""
         history, side = self._history, self._history.log.target_side
-        sources, targets, odds = self.odds(source)
+        sources, targets, odds = self.odds(source, count)
         if min(history.unseen(0), history.unseen(side)) < 2:
             odds = (odds + 1e-300) * self._has_newcomers_enough(sources, targets, source)
         total = odds.cumsum()
         if not len(total) or not total[-1]:
             return []
         pairs = []
-        for row in total.searchsorted(history.rng.random(count) * total[-1], side="right"):
+        if count == 1 or self._role == "pair":
+            rows = total.searchsorted(history.rng.random(count) * total[-1], side="right")
+        elif self._role == "source":
+            rows = self._distinct(count, odds, sources, history.unseen(0))
+        else:
+            rows = self._distinct(count, odds, targets, history.unseen(side, source))
+        for row in rows:
             one, other = int(sources[row]), int(targets[row])
             if one == NOBODY:
                 one = history.newcomer(0, other)
@@ -127,6 +163,17 @@ class Chooser:
                 other = history.newcomer(side, one)
             pairs.append((one, other))
         return pairs
+
+    def _distinct(self, count: int, odds: Floats, nodes: Ints, unseen: int) -> Ints:
+        """The rows that win a race of exponential waits. They repeat only if too few can run."""
+        rng, rows = self._history.rng, np.flatnonzero(odds > 0)
+        waits = rng.exponential(size=len(rows))
+        for at in np.flatnonzero(nodes[rows] == NOBODY):
+            # The newcomer stands for many nodes, so it comes again and again.
+            later = waits[at] + rng.exponential(size=min(count, unseen) - 1).cumsum()
+            rows, waits = np.append(rows, np.full(len(later), rows[at])), np.append(waits, later)
+        first = np.argsort(np.log(waits) - np.log(odds[rows]))[:count]
+        return rng.permutation(np.resize(rows[first], count))
 
     def _has_newcomers_enough(self, sources: Ints, targets: Ints, source: int) -> np.ndarray:
         history, side = self._history, self._history.log.target_side

@@ -9,7 +9,7 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.core.errors import InputError
 from graphtide.events.data.design import Sample
-from graphtide.events.data.sweep import Measured, sweep
+from graphtide.events.data.sweep import Measured
 from graphtide.events.model.effect import Candidates, Effect, Role, Setting
 from graphtide.events.model.formula import Term, effect_of
 from graphtide.events.model.statistics import Count, Memory
@@ -91,16 +91,6 @@ class Utility:
             values = self._values(block.rows)
             return values.min(axis=1), values.max(axis=1), self._counts(block.rows).max(axis=1)
 
-        parts = sweep(
-            sample.log,
-            sample.role,
-            self.reads,
-            sample.questions,
-            use,
-            observed=True,
-            rivals=sample.rivals,
-            seed=sample.seed,
-            executor=sample.executor,
-        )
+        parts = sample.sweep(self.reads, use)
         low, high, most = (np.array(each).T[:, :, None] for each in zip(*parts, strict=True))
         return Bounds(low.min(axis=1), high.max(axis=1), _HEADROOM * (most.max(axis=1) + 1))

@@ -90,7 +90,7 @@ class SimulationCheck(Result):
             data = charts.records(log=logs, value=[getattr(each, name) for name in logs])
             bars = charts.chart_of(data).mark_bar()
             bars = bars.encode(
-                alt.X("value:Q", title=None),
+                alt.X("value:Q", title=None).axis(tickCount=4),
                 alt.Y("log:N", title=None, sort=logs),
                 alt.Color("log:N", scale=colours, legend=None),
             )

@@ -96,7 +96,7 @@ def test_ranks_are_those_of_brute_force(model, directed):
         "closure",
         "0.3*random + 0.3*closure + 0.4*recent(50)",
         "power(2.5)",
-        "strolling",
+        "walk",
     ],
 )
 def test_the_search_visits_few_nodes(model, monkeypatch):
@@ -119,9 +119,7 @@ def test_signed_weights_give_chances_that_sum_to_one():
     assert likeliest_links(snapshot, 1000).probability.sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(
-    "model", ["closure", "0.4*random + 0.6*closure", "0.5*strolling + 0.5*roaming"]
-)
+@pytest.mark.parametrize("model", ["closure", "0.4*random + 0.6*closure", "0.5*walk + 0.5*roaming"])
 def test_a_second_draw_is_summed_over_every_first(model):
     rows = [*slow.random_rows(np.random.default_rng(4)), (100, 101, 99)]
     history, graph = History(slow.network_of(rows)), slow.graph_of(rows, False)

@@ -95,7 +95,7 @@ def test_chances_sum_to_one(model, directed):
         "random + degree + triangles + singleton",
         "power + closure + pfp",
         "age + recent + random",
-        "stepping + power + strolling",
+        "stepping + power + walk",
     ],
 )
 def test_gradient_matches_differences(model, partners, sampled, directed):
@@ -152,7 +152,7 @@ def test_large_sets_are_close_to_enumeration(model, error, size):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_many_sampled_orders_reach_the_exact_value_under_several_walks(seed):
-    model = "0.1*random + 0.2*stepping + 0.2*closure + 0.3*strolling + 0.2*roaming"
+    model = "0.1*random + 0.2*stepping + 0.2*closure + 0.3*walk + 0.2*roaming"
     rows = slow.rows_of(gt.growth.simulate("degree", nodes=30, links_per_node=2, rng=seed))
     graph = slow.graph_of(rows, False)
     partners = np.random.default_rng(seed).choice(graph.nodes, 7, replace=False).tolist()
@@ -164,7 +164,7 @@ def test_many_sampled_orders_reach_the_exact_value_under_several_walks(seed):
 
 
 @pytest.mark.parametrize("directed", [False, True])
-@pytest.mark.parametrize("term", ["closure", "strolling"])
+@pytest.mark.parametrize("term", ["closure", "walk"])
 def test_walks_between_hubs(term, directed):
     rng, rows = np.random.default_rng(4), [(0, 1, 0), (1, 2, 0), (2, 3, 0)]
     for node in range(4, 190):
@@ -179,7 +179,7 @@ def test_walks_between_hubs(term, directed):
 
 
 @pytest.mark.parametrize("size", [MAX_ORDERED, MAX_ORDERED + 1])
-@pytest.mark.parametrize("term", ["closure", "strolling"])
+@pytest.mark.parametrize("term", ["closure", "walk"])
 def test_walks_in_huge_sets(term, size):
     rows = slow.rows_of(gt.growth.simulate("degree", nodes=400, links_per_node=2, rng=5))
     graph = slow.graph_of(rows, False)

@@ -85,8 +85,8 @@ def test_every_role(model, directed):
 
 
 def test_each_role_follows_its_own_law():
-    written = "new user: strolling; new film: 0.5*recent(2) + 0.5*power(2); internal: roaming"
-    check_sets(SMALL, "strolling", False, 2, 0, written)
+    written = "new user: walk; new film: 0.5*recent(2) + 0.5*power(2); internal: roaming"
+    check_sets(SMALL, "walk", False, 2, 0, written)
     check_sets(SMALL, "0.5*recent(2) + 0.5*power(2)", False, 2, 1, written)
     check_links(SMALL, "roaming", False, written)
 

@@ -90,7 +90,7 @@ def test_ranks_are_among_possible_pairs(model, directed):
 
 
 @pytest.mark.parametrize("side", [0, 1])
-@pytest.mark.parametrize("model", ["closure", "0.4*random + 0.6*strolling"])
+@pytest.mark.parametrize("model", ["closure", "0.4*random + 0.6*walk"])
 def test_a_second_draw_is_summed_over_every_first(model, side):
     rows = [*slow.random_two_mode_rows(np.random.default_rng(4)), ("u100", "m100", 99)]
     history, graph = History(slow.network_of(rows, sides=SIDES)), slow.graph_of(rows, False, True)

@@ -92,7 +92,7 @@ def test_every_way_to_count_four_cycles_agrees(side, directed, monkeypatch):
 @pytest.mark.parametrize(
     ("walk", "roles", "directed"),
     [
-        ("strolling", NEWCOMERS, False),
+        ("walk", NEWCOMERS, False),
         ("roaming", ("internal",), False),
         ("roaming", ("internal",), True),
         ("cociting", ("new source",), True),

@@ -37,7 +37,7 @@ def test_the_quick_kernels_for_two_plain_steps_agree_with_the_general_ones(direc
 
 
 def test_sampled_orders_do_not_depend_on_names_or_the_order_of_rows():
-    law = "0.2*random + 0.4*strolling + 0.4*stepping"
+    law = "0.2*random + 0.4*walk + 0.4*stepping"
     rows = slow.rows_of(simulate(law, nodes=150, links_per_node=7, rng=3))
     rng = np.random.default_rng(3)
     name = rng.permutation(150)
@@ -53,7 +53,7 @@ def test_sampled_orders_do_not_depend_on_names_or_the_order_of_rows():
         (lambda: Step("up"), "cannot go"),
         (lambda: add_term("still", []), "no walk"),
         (lambda: add_term("shaped", [Step()], shapes=[Shape("a", 0, 1)]), "no walk"),
-        (lambda: simulate("replying", nodes=9, links_per_node=2), "needs a directed"),
+        (lambda: simulate("reciprocity", nodes=9, links_per_node=2), "needs a directed"),
         (lambda: simulate("product(stepping)", nodes=9, links_per_node=2), "cannot be a factor"),
     ],
 )

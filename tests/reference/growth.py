@@ -17,13 +17,19 @@ from graphtide import Network
 from graphtide.growth import Step, add_term
 from graphtide.growth.model.formula import parse_law
 
-# No built-in term has weights, a direction or another length, so these stand for those that might.
+# These stand for the walks that users may add.
 add_term("stepping", [Step()])
-add_term("strolling", [Step(weight=lambda d: 1 / d)] * 2)
 add_term("roaming", [Step(), Step(weight=lambda d: 1 / np.sqrt(d)), Step(weight=lambda d: d > 2)])
-add_term("replying", [Step("in")])
 add_term("cociting", [Step("in", lambda d: 1 / d), Step("out")])
 
+_TRIADS = {
+    "transitivity": lambda g, u, v: g.out[u] & g.into[v],
+    "cycle": lambda g, u, v: g.into[u] & g.out[v],
+    "shared_source": lambda g, u, v: g.into[u] & g.into[v],
+    "shared_target": lambda g, u, v: g.out[u] & g.out[v],
+}
+_COUNTS = ("closure", "stepping", "reciprocity", *_TRIADS)
+_CHANCES = ("walk", "copying")
 _EITHER_WAY = (
     "random",
     "degree",
@@ -44,20 +50,34 @@ _EITHER_WAY = (
     "0.5*product(same(colour)^-2, category(colour, red)^1) + 0.5*product(rank(1)^1, degree^1)",
     "0.4*product(blank(colour)^-1) + 0.6*product(same(colour)^0.7, blank(colour)^1.6, recent(5)^1)",
     "0.1*random + 0.2*degree + 0.3*closure + 0.2*triangles + 0.2*recent(2)",
-    "strolling",
+    "copying",
+    "walk",
     "roaming",
-    "0.3*stepping + 0.2*closure + 0.1*degree + 0.4*strolling",
+    "activity(5)",
+    "product(activity(9)^0.6, degree^-0.5, activity(2)^0.3)",
+    "product(closure^1.7)",
+    "product(walk^1, degree^1)",
+    "product(copying^0, activity(4)^0.8)",
+    "product(walk^0.5, stepping^-1, triangles^1, same(colour)^1, age(7)^1)",
+    "product(degree^1.2, assortativity^-0.4)",
+    "product(same(colour)^1.2, blank(colour)^-0.5, same(heat)^-0.8)",
+    "product(closure^0.8, same(heat)^1, same(colour)^-1, assortativity^0.3, recent(6)^1)",
+    "0.4*random + 0.6*recent(3) then 0.2*degree + 0.5*closure + 0.3*product(walk^1, degree^1)",
+    "power(-1) then power(2)",
+    "0.3*stepping + 0.2*closure + 0.1*degree + 0.4*walk",
 )
 LAWS = [(model, directed) for model in _EITHER_WAY for directed in (False, True)] + [
     ("in_degree", True),
     ("out_degree", True),
-    ("replying", True),
+    *((name, True) for name in ("reciprocity", "unanswered", *_TRIADS)),
+    ("product(reciprocity^3, transitivity^1, unanswered^0.5)", True),
     ("cociting", True),
 ]
 """(model, directed) for every term, and for a mixture."""
 _ON_TWO_MODES = (
-    *(model for model in _EITHER_WAY if not re.search("triangles|strolling|roaming", model)),
+    *(model for model in _EITHER_WAY if not re.search("triangles|stepping|copying|roaming", model)),
     "product(degree^0.5, attr(size)^-0.7, recent(4)^1)",
+    "product(walk^0.5, closure^-1, same(colour)^1, age(7)^1)",
     "product(source.degree^1.5, target.degree^-0.5, target.above(2)^2)",
     "0.1*random + 0.2*degree + 0.5*closure + 0.2*recent(2)",
 )
@@ -70,7 +90,7 @@ INTERNAL = object()
 
 
 def reads_neighbours(model):
-    return any(term.reads("neighbours") for term in parse_law(model).terms)
+    return any(term.reads_pairs for term in parse_law(model).terms)
 
 
 class Graph:
@@ -81,7 +101,7 @@ class Graph:
         self.side = {}
         self.near, self.out, self.into = defaultdict(set), defaultdict(set), defaultdict(set)
         self.first, self.last, self.rank = {}, {}, {}
-        self.links = 0
+        self.links, self.stamps = 0, defaultdict(list)
 
     @property
     def nodes(self):
@@ -106,6 +126,7 @@ class Graph:
                 self.near[node].add(other)
                 self.first.setdefault(node, self.links)
                 self.last[node] = self.links
+                self.stamps[node].append(self.links)
         for side in (0, 1):
             for node in (nodes := self.on(side)):
                 self.rank.setdefault(node, (old[side] + 1 + len(nodes)) / 2)
@@ -127,6 +148,14 @@ class Graph:
         if self.side[drawn] == self.side[node]:
             return len(self.near[node] & self.near[drawn])
         return sum(len(self.near[node] & self.near[other]) for other in self.near[drawn])
+
+    def walk(self, drawn, node):
+        """The chance that the shortest such cycle is walked at random."""
+        if self.side[drawn] == self.side[node]:
+            onward = (1 / len(self.near[m]) for m in self.near[node] & self.near[drawn])
+        else:
+            onward = (self.walk(other, node) for other in self.near[drawn])
+        return sum(onward) / len(self.near[drawn])
 
     def triangles(self, node):
         return sum(len(self.near[node] & self.near[other]) for other in self.near[node]) // 2
@@ -156,16 +185,25 @@ def weight_function(name, *numbers):
         "triangles": lambda g, v, *_: g.triangles(v),
         "closure": lambda g, v, drawn, _: sum(g.cycles(u, v) for u in drawn),
         "stepping": lambda g, v, drawn, _: sum(v in g.near[u] for u in drawn),
-        "strolling": lambda g, v, drawn, _: sum(
-            1 / len(g.near[u]) / len(g.near[m]) for u in drawn for m in g.near[u] & g.near[v]
-        ),
+        "copying": lambda g, v, drawn, _: sum(1 / len(g.near[u]) for u in drawn if v in g.near[u]),
+        "walk": lambda g, v, drawn, _: sum(g.walk(u, v) for u in drawn),
         "roaming": lambda g, v, drawn, _: sum(
             (len(g.near[n]) > 2) / math.sqrt(len(g.near[m]))
             for u in drawn
             for m in g.near[u]
             for n in g.near[m] & g.near[v]
         ),
-        "replying": lambda g, v, drawn, _: sum(u in g.out[v] for u in drawn),
+        "reciprocity": lambda g, v, drawn, who: sum(
+            who is INTERNAL and u in g.out[v] for u in drawn
+        ),
+        "unanswered": lambda g, v, *_: len(g.into[v] - g.out[v]),
+        **{
+            name: lambda g, v, drawn, _, middles=middles: sum(len(middles(g, u, v)) for u in drawn)
+            for name, middles in _TRIADS.items()
+        },
+        "activity": lambda g, v, *_: sum(
+            np.exp(np.longdouble(stamp - g.links) / number) for stamp in g.stamps[v]
+        ),
         "cociting": lambda g, v, drawn, _: sum(
             1 / len(g.into[u]) for u in drawn for _ in g.into[u] & g.into[v]
         ),
@@ -177,6 +215,8 @@ def weight_function(name, *numbers):
 
 def law_of(text):
     """[(weight, function)] from an expression such as '0.5*random + 0.5*pfp(0.1)'."""
+    if " then " in text:
+        return dict(enumerate(map(law_of, text.split(" then "))))
     law = []
     for part in text.split(" + "):
         weight, _, term = part.rpartition("*")
@@ -212,19 +252,34 @@ def product_function(text):
             return math.exp(own[column] == level)
         if name in ("attr", "linear"):
             return own[argument] if name == "attr" else math.exp(own[argument])
+        if name == "assortativity":
+            return math.prod(
+                len(graph.near[node]) ** int(math.log2(len(graph.near[u]))) for u in drawn
+            )
+        if name in (*_COUNTS, *_CHANCES):
+            affinity = weight_function(name)(graph, node, drawn, newcomer)
+            return affinity + (name in _COUNTS) if drawn else 1
         end, _, name = name.rpartition(".")
         if end and graph.side[node] != (end == "target"):
             return 1
         value = weight_function(name, *[float(argument)] if argument else [])(graph, node)
-        return value + (name in ("triangles", "in_degree", "out_degree"))
+        return value + (name in ("triangles", "in_degree", "out_degree", "unanswered"))
 
     factors = re.findall(r"([\w.]+)(?:\(([^)]*)\))?\^([-\d.]+)", text)
-    return lambda *draw: math.prod(base(n, a, *draw) ** float(power) for n, a, power in factors)
+
+    def after(*draw):
+        bases = [(base(name, argument, *draw), power) for name, argument, power in factors]
+        return math.prod(value and value ** float(power) for value, power in bases)
+
+    def weight(graph, node, drawn, newcomer):
+        return sum(after(graph, node, one, newcomer) for one in [(u,) for u in drawn] or [()])
+
+    return weight
 
 
 def draw_chances(graph, law, candidates, drawn, newcomer=INTERNAL):
     chances = dict.fromkeys(candidates, 0.0)
-    for share, function in law:
+    for share, function in law[bool(drawn)] if isinstance(law, dict) else law:
         weights = [function(graph, node, drawn, newcomer) for node in candidates]
         total = sum(weights)
         for node, weight in zip(candidates, weights, strict=True):

@@ -32,6 +32,19 @@ class Region:
     """The coordinates whose sum stays as it starts."""
     carrier: Ints | None = None
     """For each coordinate, the weight that scales all its effect, or else itself."""
+    part: Bools | None = None
+    """Where two sets of weights each keep their own sum: whether a coordinate is of the second."""
+
+    @property
+    def sums(self) -> list[Bools]:
+        """Each set of coordinates that keeps its sum."""
+        second = np.zeros_like(self.summed) if self.part is None else self.part
+        return [each for each in (self.summed & ~second, self.summed & second) if each.any()]
+
+    @property
+    def dimension(self) -> int:
+        """In how many ways a point can move."""
+        return int((self.low < self.high).sum()) - len(self.sums)
 
 
 class Optimum(NamedTuple):
@@ -161,7 +174,7 @@ def _best_step(gradient: Floats, curvature: Floats, point: Floats, region: Regio
     scale = np.sqrt(np.abs(np.diag(curvature)) + 1e-6)
     curvature = curvature / np.outer(scale, scale) + 1e-12 * np.eye(len(point))
     gradient, low, high = gradient / scale, low * scale, high * scale
-    summed = region.summed / scale
+    summed = np.reshape(region.sums, (-1, len(point))) / scale
     movable = low < high
     free, step = movable.copy(), np.zeros(len(point))
     for _ in range(10 * len(point)):
@@ -176,7 +189,7 @@ def _best_step(gradient: Floats, curvature: Floats, point: Floats, region: Regio
             free[blocked] = False
             continue
         step += move
-        pull = gradient - curvature @ step - price * summed
+        pull = gradient - curvature @ step - price @ summed
         inward = np.where(movable & ~free, np.where(step <= low, pull, -pull), 0.0)
         if inward.max() <= 1e-12:
             break
@@ -187,17 +200,17 @@ def _best_step(gradient: Floats, curvature: Floats, point: Floats, region: Regio
 
 def _free_move(
     pull: Floats, curvature: Floats, summed: Floats, free: Bools
-) -> tuple[Floats, float]:
-    """The Newton move of the free coordinates that keeps the sum, and its Lagrange multiplier."""
-    move = np.zeros(len(pull))
-    block, row = curvature[np.ix_(free, free)], summed[free]
-    if not row.any():
-        move[free] = np.linalg.solve(block, pull[free])
-        return move, 0.0
-    size = np.abs(row).max()
-    system = np.block([[block, row[:, None] / size], [row / size, np.zeros(1)]])
-    solution = np.linalg.solve(system, np.append(pull[free], 0.0))
-    move[free] = solution[:-1]
-    if np.count_nonzero(row) == 1:
-        move[summed != 0] = 0.0
-    return move, float(solution[-1] / size)
+) -> tuple[Floats, Floats]:
+    """The Newton move of the free coordinates that keeps each sum, and its Lagrange multipliers."""
+    move, price = np.zeros(len(pull)), np.zeros(len(summed))
+    counts, size = np.count_nonzero(summed[:, free], axis=1), np.count_nonzero(free)
+    rows = summed[np.ix_(counts > 0, free)]
+    scale = np.abs(rows).max(axis=1, initial=0.0)
+    system = np.zeros((size + len(rows),) * 2)
+    system[:size, :size] = curvature[np.ix_(free, free)]
+    system[size:, :size] = rows / scale[:, None]
+    system[:size, size:] = system[size:, :size].T
+    solution = np.linalg.solve(system, np.append(pull[free], np.zeros(len(rows))))
+    move[free], price[counts > 0] = solution[:size], solution[size:] / scale
+    move[summed[counts == 1].any(axis=0)] = 0.0
+    return move, price

@@ -17,7 +17,7 @@ from graphtide.numerics import pair_table
 from graphtide.numerics.adjacency import Adjacency
 from graphtide.numerics.jit import bare_kernel, inlined
 
-ENDS_USED, POOL_USED, EVENTS = range(3)
+ENDS_USED, POOL_USED, EVENTS, TOP_DEGREE = range(4)
 PENDING = 2
 """Shifts a direction's bit to the one for a link that is drawn, but whose batch is not over."""
 
@@ -28,7 +28,7 @@ class GrowingGraph(NamedTuple):
     directed: bool
     state: Ints  # [node, column]
     touched: Ints
-    counters: Ints  # [ENDS_USED | POOL_USED | EVENTS]
+    counters: Ints  # [ENDS_USED | POOL_USED | EVENTS | TOP_DEGREE]
     ends: Ints  # each node, once for each of its neighbours
     pairs: Ints  # pair -> the bits of its directions
     lists: Ints  # [node]: where its neighbours begin in `pool`
@@ -56,7 +56,7 @@ def empty_graph(
         directed,
         blank_state(nodes),
         np.empty(nodes, np.int32),
-        np.zeros(3, np.int64),
+        np.zeros(4, np.int64),
         np.empty(2 * links * ends, np.int32),
         pair_table.pair_table(links) if pairs or triangles else np.empty((0, 3), np.int32),
         start,
@@ -93,6 +93,7 @@ def _list_neighbour(graph: GrowingGraph, node: int, other: int) -> None:
             graph.pool[moved + slot] = graph.pool[graph.lists[node] + slot]
         graph.lists[node] = moved
     graph.pool[graph.lists[node] + length] = other
+    graph.counters[TOP_DEGREE] = max(graph.counters[TOP_DEGREE], length + 1)
 
 
 @inlined

@@ -11,8 +11,9 @@ from graphtide.numerics.jit import inlined
 # node had its first and its last link. STAMP is the last batch that changed it, plus one.
 # SPARE is for each kernel's own use.
 DEGREE, IN_DEGREE, OUT_DEGREE, TRIANGLES, FIRST, LAST, STAMP, SPARE = range(8)
-NODE = -1
-"""The key of a table that has a row a node."""
+NODE, PAST, UNANSWERED = -1, -2, -3
+"""Keys that are no column. A table has a row a node; a row for each node after each of its links;
+or a row for each count of links that are not returned."""
 UNRELATED, SAME, BLANK = -1, 0, 1
 """A candidate, as an end that has a group sees it: in another group, in its own, or in none."""
 
@@ -27,12 +28,14 @@ class NodeWeights(NamedTuple):
     """
 
     factor_start: Ints  # [term + 1]
-    key: Ints  # [factor]: the state column that picks the row, or NODE
+    key: Ints  # [factor]: the state column that picks the row, or another key
     offset: Ints  # [factor]: its first row in `table`
     table: Floats  # [row, parameter]
     rates: Floats  # [term, 2, parameter]
     group: Ints  # [term, node], with no columns if no term has groups; -1 is in no group
     boost: Floats  # [term, SAME | BLANK, parameter]
+    past: Ints  # [node]: its first row in a table of `PAST`; empty if there is none
+    memory: Floats  # [factor, (rate, exponent)]: of an activity that a simulator keeps up, or 0
 
 
 def blank_state(nodes: int) -> Ints:
@@ -42,7 +45,14 @@ def blank_state(nodes: int) -> Ints:
 @inlined
 def table_row(weights: NodeWeights, factor: int, state: Ints, node: int) -> int:
     key = weights.key[factor]
-    return weights.offset[factor] + (node if key == NODE else state[node, key])
+    if key >= 0:
+        return weights.offset[factor] + state[node, key]
+    if key == NODE:
+        return weights.offset[factor] + node
+    if key == UNANSWERED:
+        return weights.offset[factor] + state[node, DEGREE] - state[node, OUT_DEGREE]
+    links = state[node, IN_DEGREE] + state[node, OUT_DEGREE]
+    return weights.offset[factor] + weights.past[node] + links
 
 
 @inlined

@@ -25,7 +25,7 @@ from graphtide.growth.data.choices import Choices
 from graphtide.growth.data.pass_cache import PassCache
 from graphtide.growth.data.protocol import NO_LINK, HistoryLike
 from graphtide.growth.model.attributes import Attributes
-from graphtide.growth.model.law import ROLE_FACTS, Role
+from graphtide.growth.model.law import ROLE_FACTS, Role, Term
 from graphtide.growth.model.weight_tables import Population
 from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
@@ -65,8 +65,8 @@ class History(Choices, HistoryLike):
         super().__init__(log, dict(zip(self.all_roles, by_role, strict=True)))
         self.score_from(start, len(self.times))
         self.pass_cache = PassCache()
-        self.affinities: dict[tuple[Role, str], Affinities] = {}
-        """The passes of the terms that read neighbours, which are slow to make again."""
+        self.affinities: dict[tuple[Role, Term], Affinities] = {}
+        """The passes of the terms that read pairs, which are slow to make again."""
 
     def batches_until(self, moment: Moment | date) -> int:
         return int(np.searchsorted(self.times, self.clock.parse(moment), side="right"))
@@ -111,7 +111,8 @@ class History(Choices, HistoryLike):
     @cached_property
     def population(self) -> Population:  # type: ignore[override]
         log, top_degree = self.log, int(self.degree.max())
-        return Population(log.batch_nodes, len(log.tail), top_degree, self.attributes, log.side)
+        sizes = log.batch_nodes, len(log.tail), top_degree
+        return Population(*sizes, self.attributes, log.side, log)
 
     @cached_property
     def attributes(self) -> Attributes:

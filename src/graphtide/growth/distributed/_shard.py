@@ -19,7 +19,7 @@ from graphtide.growth.data.choices import Choices
 from graphtide.growth.data.pass_cache import PassCache
 from graphtide.growth.distributed._array_store import Arrays, ArrayStore
 from graphtide.growth.likelihood.passes import Passes
-from graphtide.growth.model.law import ROLES, Role, Term
+from graphtide.growth.model.law import ROLES, Role
 from graphtide.growth.model.weight_tables import Population
 
 _LOG_ARRAYS = LinkLog._fields[: LinkLog._fields.index("directed")]
@@ -117,7 +117,7 @@ class Shard(Passes):
         counts[1::2] = (old[:, None] - 1 - class_totals.taken_by_class(log, kinds)[ends]).ravel()
         return counts
 
-    def affinities(self, role: Role, term: Term) -> NoReturn:
+    def affinities(self, *_: Any) -> NoReturn:
         raise AssertionError("only a law of degrees is given a shard")
 
     @cached_property

@@ -23,14 +23,16 @@ def bound(law: Law, history: HistoryLike, roles: tuple[Role, ...]) -> Law:
     # A product that is left with no factor is ``random``, which the law may have already.
     chance = parse_law("random").terms[0]
     for place in reversed([place for place, term in enumerate(terms) if not term.factors]):
-        blind = replace(chance, weight=terms.pop(place).weight)
-        if not (blind == chance and chance in terms):
+        blind = replace(terms.pop(place), factors=chance.factors, is_product=False)
+        if blind.weight is not None or blind not in terms:
             terms.insert(place, blind)
     return replace(law, terms=tuple(terms))
 
 
 def with_room_to_move(law: Law) -> Law:
     """A law that suits the late links may have no number that can follow the early ones."""
+    if len(law.draws) > 1:
+        return law
     names = [term.name for term in law.terms]
     if {"power", "pfp", "product"} & set(names):
         return law
@@ -44,13 +46,13 @@ def _bound(term: Term, history: History, roles: tuple[Role, ...]) -> Term:
     telling = (factor for factor in term.factors if _can_tell(factor, history, roles))
     factors = [each for factor in telling for each in _expanded(factor, history, roles)]
     open_groups = [f.column for f in factors if f.name == "same" and f.exponent is None]
-    if not term.reads("no_group"):
-        # Without it, nodes that have a value and choose others that do would show homophily.
-        factors += [
-            TermFactor("blank", (), None, column)
-            for column in open_groups
-            if history.attributes.blank_share(str(column))
-        ]
+    written = {str(factor.column).casefold() for factor in factors if factor.name == "blank"}
+    # Without it, nodes that have a value and choose others that do would show homophily.
+    factors += [
+        TermFactor("blank", (), None, column)
+        for column in open_groups
+        if str(column).casefold() not in written and history.attributes.blank_share(str(column))
+    ]
     return replace(term, factors=tuple(factors))
 
 

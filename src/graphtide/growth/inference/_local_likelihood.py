@@ -31,7 +31,8 @@ def weight_curves(likelihood: Likelihood, point: Floats, part: RoleFit) -> list[
     centres = np.unique(np.abs(middles - np.linspace(0, 1, _POINTS)[:, None]).argmin(axis=1))
     region = space.pinned(space.region, np.flatnonzero(~space.is_weight).tolist(), point)
     free = np.flatnonzero(region.summed)
-    basis = np.eye(len(point))[:, free[:-1]] - np.eye(len(point))[:, free[-1:]]
+    axes = [np.eye(len(point))[:, summed] for summed in region.sums]
+    basis = np.hstack([each[:, :-1] - each[:, -1:] for each in axes])
     estimates, errors, local = [], [], point
     for centre in centres:
         kernel = 1 - ((middles - middles[centre]) / reach) ** 2
@@ -51,11 +52,11 @@ def weight_curves(likelihood: Likelihood, point: Floats, part: RoleFit) -> list[
     weights, reaches = np.transpose(estimates), Z95 * np.transpose(errors)
     low = np.maximum(weights - reaches, region.low[free, None])
     high = np.minimum(weights + reaches, region.high[free, None])
-    names = (space.law.terms[term].text(3) for term in space.term_of[free])
-    bands = zip(names, weights.tolist(), low.tolist(), high.tolist(), strict=True)
+    terms = (space.law.terms[term] for term in space.term_of[free])
+    bands = zip(terms, weights.tolist(), low.tolist(), high.tolist(), strict=True)
     return [
-        Curve(part.role, name, times, tuple(middle), tuple(least), tuple(most), part.side)
-        for name, middle, least, most in bands
+        Curve(part.role, term.text(3), times, *map(tuple, band), side=part.side, draw=term.draw)
+        for term, *band in bands
     ]
 
 

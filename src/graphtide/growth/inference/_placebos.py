@@ -28,7 +28,8 @@ def overdispersion(likelihood: Likelihood, point: Floats) -> Floats:
         for param, slot in enumerate(space.slots[index], space.params(index).start):
             if term.weight and (factor := term.factors[slot.factor]).rule.reads in ATTRIBUTES:
                 sides = likelihood.history.population.attributes.sides_with(factor)
-                params.setdefault((factor.rule.reads == "group", sides), {})[param] = factor
+                group = factor.column if factor.rule.reads == "group" else None
+                params.setdefault((group, sides), {})[param] = factor
         for alike in params.values():
             found[list(alike)] = _scatter(likelihood, law, index, next(iter(alike.values())))
     return found
@@ -56,6 +57,5 @@ def _with_placebo(term: Term, placebo: int, like: TermFactor) -> Term:
     if like.rule.reads != "group":
         signs = TermFactor("linear", (), None, like.column, placebo=placebo)
         return replace(term, factors=(*term.factors, signs))
-    same = next(factor for factor in term.factors if factor.name == "same")
-    others = (factor for factor in term.factors if factor is not same)
-    return replace(term, factors=(replace(same, exponent=None, placebo=placebo), *others))
+    others = (factor for factor in term.factors if factor is not like)
+    return replace(term, factors=(replace(like, exponent=None, placebo=placebo), *others))

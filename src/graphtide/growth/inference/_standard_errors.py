@@ -82,13 +82,15 @@ def covariance_of(likelihood: Likelihood, optimum: Optimum) -> Covariance:
 def tangents(likelihood: Likelihood, point: Floats, unused: list[int]) -> Floats:
     """A column for each way that the point can move, each leading into the region."""
     region, params = likelihood.space.region, np.eye(len(point))
-    heaviest = int(np.argmax(np.where(region.summed, point, -np.inf)))
+    heaviest = np.zeros(len(point), np.int64)
+    for summed in region.sums:
+        heaviest[summed] = np.argmax(np.where(summed, point, -np.inf))
     columns = [
-        params[param] - params[heaviest]
+        params[param] - params[heaviest[param]]
         if region.summed[param]
         else params[param] * (-1 if point[param] >= region.high[param] else 1)
         for param in np.flatnonzero(region.low < region.high)
-        if param not in unused and not (region.summed[param] and param == heaviest)
+        if param not in unused and not (region.summed[param] and param == heaviest[param])
     ]
     return np.array(columns).reshape(-1, len(point)).T
 

@@ -63,8 +63,7 @@ def _climb(
 
 def head_start(likelihood: Likelihood, point: Floats, region: Region) -> Floats:
     """A start nearer the optimum than ``point``, from the early part of a large history."""
-    free = region.low < region.high
-    if likelihood.choices <= LARGE or free.sum() - region.summed.any() < 2:
+    if likelihood.choices <= LARGE or region.dimension < 2:
         return point
     optimum = maximise(likelihood.pilot.value_and_gradient, point, region, _PILOT_TOLERANCE)
     found = softened(optimum.point, region, 1e-4)
@@ -74,8 +73,8 @@ def head_start(likelihood: Likelihood, point: Floats, region: Region) -> Floats:
 
 def softened(point: Floats, region: Region, share: float = 0.1) -> Floats:
     """``point`` with its free weights moved a little towards equal, and so off zero."""
-    moved, summed = point.copy(), region.summed
-    if summed.any():
+    moved = point.copy()
+    for summed in region.sums:
         moved[summed] += share * (point[summed].mean() - point[summed])
     return moved
 

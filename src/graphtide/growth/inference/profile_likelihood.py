@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Bools, Floats
 from graphtide.growth.inference._standard_errors import covariance_of
 from graphtide.growth.inference.optimiser import LARGE, head_start, softened
 from graphtide.growth.inference.records import ProfileCurve
@@ -40,7 +40,8 @@ class ProfileLikelihood:
         """At 95%: by the standard error, or by the profile where that would mislead."""
         space, shape, is_weight = self.space, self.space.shapes[param], self.space.is_weight[param]
         position, error = float(self.optimum.point[param]), self.covariance.error_of(param)
-        top = space.spare if is_weight and not space.law.signed else space.region.high[param]
+        spare = space.law.spare(space.law.terms[space.term_of[param]].draw)
+        top = spare if is_weight and not space.law.signed else space.region.high[param]
         limits = [float(space.region.low[param]), float(top)]
         ends = [max(position - Z95 * error, limits[0]), min(position + Z95 * error, limits[1])]
         is_cut = not is_weight and (ends[0] == limits[0] or ends[1] == limits[1])
@@ -64,7 +65,8 @@ class ProfileLikelihood:
         start = optimum.point.copy()
         start[param] = 0.0
         region = space.pinned(space.region, slice(param, space.params(term).stop), start)
-        start[region.summed] += weight / region.summed.sum()
+        others = region.summed & self._beside(param)
+        start[others] += weight / others.sum()
         # Left to explain every choice, a short memory underflows, and the search could not start.
         memories = (region.low < region.high) & [shape.logarithmic for shape in space.shapes]
         if memories.any():
@@ -114,8 +116,13 @@ class ProfileLikelihood:
         return [
             (one, other)
             for one, other in combinations(doubtful, 2)
-            if point[one] + point[other] > Z95 * self.covariance.error(params[one] + params[other])
+            if self._beside(one)[other]
+            and point[one] + point[other] > Z95 * self.covariance.error(params[one] + params[other])
         ]
+
+    def _beside(self, param: int) -> Bools:
+        """The parameters of the same mixture."""
+        return self.space.serves[0] == self.space.serves[0, param]
 
     def curve(self, param: int) -> ProfileCurve:
         """The rise in deviance along one shape, with all else fitted again at each position."""

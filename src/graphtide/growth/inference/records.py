@@ -8,7 +8,7 @@ from typing import Any, Literal
 from graphtide.core.errors import InputError
 from graphtide.growth.data.outer_model import OuterModel
 from graphtide.growth.model.formula import model_of
-from graphtide.growth.model.law import ROLE_FACTS, Role, Sides
+from graphtide.growth.model.law import ROLE_FACTS, Draw, Role, Sides
 from graphtide.network import Moment
 from graphtide.network.modes import plural
 
@@ -66,6 +66,8 @@ class Parameter:
     unsettled: Unsettled | None = None
     side: str | None = None
     """With two modes: the side whose newcomers follow this law."""
+    draw: Draw | None = None
+    """In a law for each draw: the one that its term serves."""
 
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
@@ -256,3 +258,4 @@ class Curve:
     low: tuple[float, ...]
     high: tuple[float, ...]
     side: str | None = None
+    draw: Draw | None = None

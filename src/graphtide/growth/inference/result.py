@@ -21,7 +21,7 @@ from graphtide.growth.inference.records import (
     joined,
 )
 from graphtide.growth.model.formula import parse_law, parse_model
-from graphtide.growth.model.law import TURNED, Law, Role, Sides, needs_two_modes
+from graphtide.growth.model.law import TURNED, Draw, Law, Role, Sides, needs_two_modes
 from graphtide.network import Clock
 from graphtide.network.modes import plural
 from graphtide.results import Chart, Description, Figure, Result
@@ -75,15 +75,21 @@ class GrowthFit(Result):
             vars(self).update(_with_marks(self.roles), regimes=regimes)
 
     def parameter(
-        self, term: str, name: str = "weight", role: Scope | None = None, side: str | None = None
+        self,
+        term: str,
+        name: str = "weight",
+        role: Scope | None = None,
+        side: str | None = None,
+        draw: Draw | None = None,
     ) -> Parameter:
-        """One number of the law. Where several have it, name the ``role`` or its ``side``."""
+        """One number of the law. Where several have it, name its ``role``, ``side`` or ``draw``."""
         found = [
             parameter
             for parameter in self.parameters
             if (parameter.term, parameter.name) == (term, name)
             and role in (None, parameter.role)
             and side in (None, parameter.side)
+            and draw in (None, parameter.draw)
         ]
         if len(found) != 1:
             raise InputError(
@@ -180,5 +186,6 @@ def _with_marks(roles: tuple[RoleFit, ...]) -> dict[str, Any]:
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value")
-    kinds = dict.fromkeys(floats, pl.Float64) | dict.fromkeys(("unsettled", "side"), pl.String)
+    words = ("unsettled", "side", "draw")
+    kinds = dict.fromkeys(floats, pl.Float64) | dict.fromkeys(words, pl.String)
     return pl.DataFrame(rows, schema_overrides=kinds, infer_schema_length=None)

@@ -81,7 +81,7 @@ def fit_role(
         math.exp((value - baseline) / likelihood.choices),
         space.dimension,
         optimum.converged or not possible,
-        tuple(replace(number, side=side) for number in numbers),
+        tuple(replace(p, side=side, draw=law.terms[p.position].draw) for p in numbers),
         tuple((names[space.term_of[one]], names[space.term_of[other]]) for one, other in pairs),
         tuple(curves),
         impossible=None if possible else _impossible(likelihood, optimum.point),

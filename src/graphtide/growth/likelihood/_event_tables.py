@@ -1,7 +1,7 @@
 """What each term of a law makes of one role's events, and their score under a mixture."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from graphtide.growth._kernels.likelihood.mixture import Affinities, Orders, Set
 from graphtide.growth._kernels.likelihood.pairs import score_pairs
 from graphtide.growth._kernels.likelihood.small_sets import score_small_sets
 from graphtide.growth.likelihood.passes import Passes
-from graphtide.growth.model.law import Role, Term, is_new
+from graphtide.growth.model.law import Role, is_new
 
 PARTS = 8
 """Work is always cut the same way, so that the count of cores never changes a sum's last digits."""
@@ -36,10 +36,13 @@ class EventTable:
         self.rest = np.zeros((self.stop - self.first if is_new(role) else 0, params))
         self.has_large_sets = passes.has_large_sets(role, batches)
 
-    def affinities(self, term: Term) -> Affinities:
-        reach, start, pair, row = self.passes.affinities(self.role, term)
+    def within(self, found: Affinities) -> Affinities:
+        """Those of its own events."""
         choices = slice(self.events.start[self.first], self.events.start[self.stop])
-        return Affinities(reach[:, choices], start[self.first : self.stop + 1], pair, row)
+        start = found.start[self.first : self.stop + 1]
+        return found._replace(
+            reach=found.reach[:, choices], start=start, first=found.first[:, choices]
+        )
 
 
 class SetTable(EventTable):
@@ -48,16 +51,32 @@ class SetTable(EventTable):
         old = passes.choices.candidates_of_sets(role, batches)
         self.sets = Sets(self.start, old, self.chosen, self.rest, _NO_WALKS)
         self.orders = mixture.no_orders()
+        self._by_term: dict[int, Affinities] = {}
 
     def fill_random(self, param: int) -> None:
         self.chosen[:, param] = 1.0
         self.rest[:, param] = self.sets.old - np.diff(self.start)
 
-    def fill_walks(self, terms: Sequence[Term], params: Ints) -> None:
-        reach, start, pair, row = zip(*map(self.affinities, terms), strict=True)
-        before = np.cumsum([0, *map(len, pair)])[:-1, None]
-        joined = Affinities(_stacked(reach), start[0], _stacked(pair), _stacked(row) + before)
+    def fill_walk(self, param: int, found: Affinities) -> None:
+        self._by_term[param] = self.within(found)
+
+    def join_walks(self, mix: TermMixture) -> None:
+        """After the last ``fill_walk``."""
+        params = sorted(self._by_term)
+        reach, start, pair, row, first = zip(*map(self._by_term.get, params), strict=True)
+        before = np.cumsum([0, *map(len, pair)])
+        places = np.argsort(mix.walk[mix.walk >= 0]) if len(params) > 1 else slice(None)
+        rows = _stacked([each + offset for each, offset in zip(row, before, strict=False)])
+        joined = Affinities(_stacked(reach)[places], start[0], _stacked(pair), rows[places])
+        if any(map(len, first)):
+            uniform = 1 / np.repeat(self.sets.old, np.diff(self.start))[None]
+            firsts = _stacked([each if len(each) else uniform for each in first])
+            joined = joined._replace(first=firsts[places])
+        # One layout, so that the kernels are compiled once.
+        joined = Affinities(*map(np.ascontiguousarray, joined))
         self.sets = self.sets._replace(affinities=joined)
+        if len(self.orders.row):
+            orders.weigh_orders(self.sets, mix, self.orders, np.empty(mixture.MAX_ORDERED))
 
     def score(self, mix: TermMixture, cuts: Ints, gradient: bool, sums: Sums) -> None:
         score_small_sets(self.sets, mix, cuts, gradient, sums)
@@ -78,19 +97,23 @@ class SetTable(EventTable):
 
 class PairTable(EventTable):
     def fill_random(self, param: int) -> None:
-        np.divide(1.0, self.passes.candidates(self.batches), out=self.chosen[:, param])
+        self.chosen[:, param] = 1 / self._candidates
 
-    def fill_walks(self, terms: Sequence[Term], params: Ints) -> None:
-        """A first end is uniform. The second is the head and then, if undirected, the tail."""
+    @cached_property
+    def _candidates(self) -> Ints:
+        return self.passes.candidates(self.batches)
+
+    def fill_walk(self, param: int, found: Affinities) -> None:
+        """For second ends: the head and then, if undirected, the tail."""
+        reach, start, pair, row, _ = self.within(found)
         orders = 1 if self.passes.choices.log.directed else 2
-        for term, param in zip(terms, params, strict=True):
-            self.fill_random(param)
-            reach, start, pair, row = self.affinities(term)
-            for first in range(orders):
-                total = reach[0, first::2]
-                own = pair[row[0, 1 - first], start[0] : start[-1]]
-                out = self.chosen[2 * first + 1 :: 2 * orders, param]
-                np.divide(own, total, out=out, where=total > 0)
+        for first in range(orders):
+            draws = slice(2 * first + 1, None, 2 * orders)
+            total, own = reach[:, first::2], pair[row[:, 1 - first], start[0] : start[-1]]
+            out, is_weighed = self.chosen[draws, param : param + len(reach)].T, total[0] > 0
+            out[0], out[1:] = 1 / self._candidates[draws], 0.0
+            np.divide(own[0], total[0], out=out[0], where=is_weighed)
+            np.divide(own[1:] - out[0] * total[1:], total[0], out=out[1:], where=is_weighed)
 
     def score(self, mix: TermMixture, cuts: Ints, gradient: bool, sums: Sums) -> None:
         log = self.passes.choices.log

@@ -1,6 +1,6 @@
 """A law's passes over a span of batches, and the sums that the likelihood takes from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, runtime_checkable
 
@@ -103,11 +103,11 @@ class LocalEvaluator:
     def borrow(self, other: "LocalEvaluator", point: Floats) -> None:
         """Copy the passes of the terms that ``other``, of the same choices, has too."""
         other._fill(point)
-        theirs = [replace(term, weight=None) for term in other.space.law.terms]
+        theirs = [term.plain for term in other.space.law.terms]
         for index, term in enumerate(self.space.law.terms):
-            if replace(term, weight=None) not in theirs or term.reads("neighbours"):
+            if term.plain not in theirs or term.reads_pairs:
                 continue
-            source = theirs.index(replace(term, weight=None))
+            source = theirs.index(term.plain)
             mine, given = self.space.term_of == index, other.space.term_of == source
             for table, lender in zip(self.tables, other.tables, strict=True):
                 table.chosen[:, mine], table.rest[:, mine] = (
@@ -170,38 +170,46 @@ class LocalEvaluator:
             for term, filled in enumerate(self._filled)
             if filled is None or not np.array_equal(filled, point[space.params(term)])
         ]
+        walking = [term for term in stale if term in space.walking]
         # A walk takes much memory, which is freed before the other terms fill theirs.
-        if any(space.law.terms[term].reads("neighbours") for term in stale):
-            walking = [space.law.terms[term] for term in space.walking]
-            for table in self.tables:
-                table.fill_walks(walking, space.leads[space.walking])
-        if self._is_large:
-            parallel_map(partial(self._fill_term, point), stale)
-        else:
-            for term in stale:
+        for terms in (walking, [term for term in stale if term not in walking]):
+            if self._is_large:
+                parallel_map(partial(self._fill_term, point), terms)
+                continue
+            for term in terms:
                 self._fill_term(point, term)
+        for table in self._sets if walking else ():
+            table.join_walks(space.mixture_at(point))
 
     def _fill_term(self, point: Floats, index: int) -> None:
         space = self.space
         term, param = space.term_at(index, point), int(space.leads[index])
         cache, numbers = self.passes.cache, point[space.params(index)].copy()
-        known = replace(space.law.terms[index], weight=None), numbers.tobytes()
+        known = space.law.terms[index].plain, numbers.tobytes()
         # Only a first pass and a standard start are likely to be asked for again.
         worth_keeping = self._filled[index] is None or all(
             position in map(shape.to_axis, shape.starts)
             for position, shape in zip(numbers, space.shapes[space.params(index)], strict=True)
         )
+        nudged = space.nudges(index, point)
         for table in self.tables:
-            if term.reads("nothing"):
+            # A term that reads pairs weighs a first end as the others do.
+            is_apart = term.reads_pairs and (is_new(table.role) or term.draw == "later")
+            if is_apart:
+                pass
+            elif term.reads("nothing") or term.is_walk:
                 table.fill_random(param)
-            elif not term.reads("neighbours"):
+            else:
                 params = slice(param, space.params(index).stop)
                 columns = table.chosen[:, params], table.rest[:, params]
                 if not cache.recall((table.role, table.batches, known), *columns):
-                    weights = weigh(term, self.passes.population, space.nudges(index, point))
+                    weights = weigh(term, self.passes.population, nudged)
                     span = table.batches.start, table.batches.stop
                     out = TermColumns(*span, table.chosen, table.rest, param)
                     self.passes.weigh_choices(table.role, weights, out)
                     if worth_keeping:
                         cache.keep((table.role, table.batches, known), *columns)
+            if term.reads_pairs:
+                found = self.passes.affinities(table.role, term, nudged, table.batches)
+                table.fill_walk(param, found)
         self._filled[index] = numbers

@@ -9,6 +9,7 @@ from graphtide.growth._kernels.likelihood.mixture import Sums
 from graphtide.growth.data.protocol import HistoryLike
 from graphtide.growth.likelihood.evaluation import THREADS_FROM, LocalEvaluator, scorer_of
 from graphtide.growth.model.law import Law, Role
+from graphtide.growth.model.pair_tables import pair_factors
 from graphtide.growth.model.parameters import Space
 from graphtide.growth.model.weight_tables import WeightsOutOfRange, weigh
 from graphtide.numerics.newton import ValueAndGradient
@@ -17,7 +18,7 @@ BLOCKS = 100
 """The blocks of time whose scores give robust errors. A large pass yields them as it goes."""
 ORDER_SAMPLES = 32
 _SUMS_KEPT = 32
-_MOST_SAMPLED_DRAWS = 2**26
+_MOST_SAMPLED_DRAWS = 2**25
 _PILOT_PARTS = 32
 
 
@@ -66,6 +67,7 @@ class Likelihood:
         """Raise if a term's weights at ``point`` are too far apart to compute with."""
         for term in self.space.law_at(point).terms:
             weigh(term, self.history.population)
+            pair_factors([term], self.history.population, self.roles[:1])
 
     def value(self, point: Floats) -> float:
         return float(self.sums(point, self._blocks, gradient=False).value.sum())

@@ -1,13 +1,15 @@
 """The passes over a history's links that give each term's weights of the nodes that were chosen."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graphtide.core.arrays import Ints
-from graphtide.growth._kernels.graph import empty_graph
+from graphtide.growth._kernels.graph import GrowingGraph, empty_graph
 from graphtide.growth._kernels.likelihood.by_degree import reads_only_degree, weigh_by_degree
 from graphtide.growth._kernels.likelihood.four_cycles import cheapest_method, count_four_cycles
 from graphtide.growth._kernels.likelihood.mixture import MAX_EXACT, Affinities
+from graphtide.growth._kernels.likelihood.pair_products import pair_affinities
 from graphtide.growth._kernels.likelihood.totals import TermColumns, weigh_choices
 from graphtide.growth._kernels.likelihood.two_mode_totals import weigh_choices_on_side
 from graphtide.growth._kernels.likelihood.two_step_paths import count_two_step_paths
@@ -18,8 +20,9 @@ from graphtide.growth.data.choices import Choices
 from graphtide.growth.data.history import History
 from graphtide.growth.data.pass_cache import PassCache
 from graphtide.growth.model.law import ROLE_FACTS, Role, Term, is_new
+from graphtide.growth.model.pair_tables import pair_factors
 from graphtide.growth.model.rule import Step
-from graphtide.growth.model.weight_tables import Population, walks_of
+from graphtide.growth.model.weight_tables import Nudge, Population, walks_of, weigh
 
 
 @dataclass
@@ -39,8 +42,11 @@ class Passes(ABC):
         """How many nodes each draw of an internal link could take."""
 
     @abstractmethod
-    def affinities(self, role: Role, term: Term) -> Affinities:
-        """For a term that reads neighbours."""
+    def affinities(
+        self, role: Role, term: Term, nudged: Sequence[Nudge], batches: range
+    ) -> Affinities:
+        """For a term that reads pairs. They are laid out for all events, but need only be filled
+        for those of ``batches``."""
 
     def has_large_sets(self, role: Role, batches: range) -> bool:
         """Whether a newcomer takes more partners than have all their orders summed."""
@@ -71,11 +77,33 @@ class HistoryPasses(Passes):
     def candidates(self, batches: range) -> Ints:
         return count_candidates(self.choices.log, self.choices.events["internal"], batches)
 
-    def affinities(self, role: Role, term: Term) -> Affinities:
-        known = self._history.affinities
-        if (role, term.name) not in known:
-            known[role, term.name] = self._walk(role, term)
-        return known[role, term.name]
+    def affinities(
+        self, role: Role, term: Term, nudged: Sequence[Nudge], batches: range
+    ) -> Affinities:
+        if nudged:
+            return self._product(role, term, nudged, batches)
+        known, key = self._history.affinities, (role, term.plain)
+        if key not in known:
+            every = range(len(self._history.times))
+            known[key] = (
+                self._walk(role, term) if term.is_walk else self._product(role, term, (), every)
+            )
+        return known[key]
+
+    def _product(
+        self, role: Role, term: Term, nudged: Sequence[Nudge], batches: range
+    ) -> Affinities:
+        history, population = self._history, self.population
+        weights = weigh(term, population, nudged)
+        factors = pair_factors([term], population, [role], nudged)
+        graph = self._graph(triangles=term.reads("triangles"))
+        return pair_affinities(history.log, history.events[role], graph, weights, factors, batches)
+
+    def _graph(self, *, pairs: bool = False, triangles: bool = False) -> GrowingGraph:
+        history = self._history
+        size, pairs = history.size_before(len(history.times)), pairs or history.directed
+        lists = history.neighbour_lists()
+        return empty_graph(*size, history.directed, lists=lists, pairs=pairs, triangles=triangles)
 
     def _walk(self, role: Role, term: Term) -> Affinities:
         history, internal = self._history, role == "internal"
@@ -88,6 +116,4 @@ class HistoryPasses(Passes):
             side = cheapest_method(log, events, history.degree).side
             if side is not None:
                 return count_four_cycles(log, events, lists, side)
-        nodes, links = history.size_before(len(history.times))
-        graph = empty_graph(nodes, links, log.directed, lists=lists, pairs=True)
-        return walk_affinities(log, events, graph, walks, internal)
+        return walk_affinities(log, events, self._graph(pairs=True), walks, internal)

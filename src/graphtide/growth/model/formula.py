@@ -12,6 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth.model.law import (
+    DRAWS,
     ENDS,
     ROLE_FACTS,
     ROLES,
@@ -26,13 +27,15 @@ from graphtide.growth.model.law import (
     needs_two_modes,
     quoted,
 )
-from graphtide.growth.model.rule import ATTRIBUTES, GROUPS
+from graphtide.growth.model.rule import ATTRIBUTES
 from graphtide.growth.model.terms import RULES
 from graphtide.network.modes import plural
 
 MAX_LENGTH = 20_000
 MAX_TERMS = 24
 MAX_FACTORS = 100
+MAX_GROUPS = 4
+"""The attributes that one product compares. Each triples the sums that a draw needs."""
 _LONGEST_SIDE = 60
 _SUM_TOLERANCE = 2e-3
 """Lets weights that were rounded for print, such as three times 0.333, pass as summing to 1."""
@@ -40,7 +43,8 @@ _SUM_TOLERANCE = 2e-3
 _GRAMMAR = r"""
     model: law ";"? | role (";" role)* ";"?
     role: NAME [NAME | TEXT] ":" law
-    law: [SIGN] term (SIGN [SIGN] term)*
+    law: mixture ["then"i mixture]
+    mixture: [SIGN] term (SIGN [SIGN] term)*
     term: [NUMBER "*"] (factor | product)
     product: _PRODUCT factor ("," factor)* ")"
     factor: [END] NAME ["(" [_argument ("," _argument)*] ")"] [exponent]
@@ -150,7 +154,17 @@ def parse_law(text: str) -> Law:
     return replace(parse_model(text, signed=True)["new"], signed=False)
 
 
-def _law(tree: Tree[Token], signed: bool) -> Law:
+def _law(tree: Any, signed: bool) -> Law:
+    mixtures = [_mixture(each, signed) for each in tree.children]
+    if len(mixtures) == 1:
+        return mixtures[0]
+    if any(each.filled().has_negative_weight for each in mixtures):
+        raise InputError("a law for each draw cannot have a negative weight", hint="Drop 'then'.")
+    drawn = zip(DRAWS, mixtures, strict=True)
+    return Law(tuple(replace(term, draw=draw) for draw, each in drawn for term in each.terms))
+
+
+def _mixture(tree: Tree[Token], signed: bool) -> Law:
     terms, sign = [], 1.0
     for child in tree.children:
         if isinstance(child, Token):
@@ -199,7 +213,8 @@ def _term(tree: Any) -> Term:
     trees = tree.children if tree.data == "product" else [tree]
     factors = tuple(map(_factor, trees))
     has_exponent = getattr(tree.children[-1], "data", None) == "exponent"
-    is_spelt_out = factors[0].name == "attachment" or factors[0].rule.reads in ATTRIBUTES
+    only_in_products = (*ATTRIBUTES, "both_degrees")
+    is_spelt_out = factors[0].name == "attachment" or factors[0].rule.reads in only_in_products
     if not (tree.data == "product" or has_exponent or is_spelt_out or factors[0].side is not None):
         return Term((replace(factors[0], exponent=1.0),))
     for factor in factors:
@@ -208,15 +223,17 @@ def _term(tree: Any) -> Term:
                 f"{factor.name} cannot be a factor of a product",
                 hint="Add it as a term of its own.",
             )
-    if sum(factor.name == "same" for factor in factors) > 1:
-        raise InputError("a product has same twice", hint="Put each in a term of its own.")
-    if len({str(f.column).casefold() for f in factors if f.rule.reads in GROUPS}) > 1:
+    product = Term(factors, is_product=True)
+    compared = [str(factor.column).casefold() for factor in factors if factor.name == "same"]
+    if len(set(compared)) < len(compared):
+        raise InputError("a product has same twice for one attribute", hint="Drop one.")
+    if len(product.group_columns) > MAX_GROUPS:
         raise InputError(
-            "a product has same or blank of two attributes", hint="Put each in a term of its own."
+            f"a product has same or blank of over {MAX_GROUPS} attributes", hint="Use fewer."
         )
     if len(factors) > MAX_FACTORS:
         raise InputError(f"a product has over {MAX_FACTORS} factors", hint="Use fewer.")
-    return Term(factors, is_product=True)
+    return product
 
 
 def _factor(tree: Any) -> TermFactor:
@@ -262,8 +279,9 @@ def _plain_factor(word: Token, arguments: list[Any]) -> TermFactor:
         if shape.logarithmic and value < (least := min(shape.low, 1e-3)):
             raise InputError(f"{name}'s {shape.name} is {value:g}", hint=f"Use {least} or more.")
     if shapes and not values:
-        # A free shape already does an exponent's work.
-        return TermFactor(name, (None,) * len(shapes), 1.0 if exponent is None else exponent)
+        plain = TermFactor(name, (None,) * len(shapes))
+        is_implied = exponent is None and not plain.has_exponent
+        return plain if is_implied else replace(plain, exponent=exponent)
     return TermFactor(name, values, exponent)
 
 

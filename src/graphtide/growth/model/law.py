@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from graphtide.core.errors import InputError, phrase
-from graphtide.growth.model.rule import ATTRIBUTES, Rule, Step
+from graphtide.growth.model.rule import ATTRIBUTES, DRAWN, GROUPS, Rule, Step
 from graphtide.growth.model.terms import BUILT_IN, RULES
 
 Role = Literal["new", "new source", "new target", "internal"]
@@ -15,12 +15,15 @@ Role = Literal["new", "new source", "new target", "internal"]
 Kind = Literal["new", "internal"]
 Sides = tuple[str, str]
 """The names of two modes."""
+Draw = Literal["first", "later"]
+"""A newcomer's first partner or a link's first end, or else any that is drawn after it."""
 
 ROLES: tuple[Role, ...] = ("new", "internal")
 TWO_MODE_ROLES: tuple[Role, ...] = ("new source", "new target", "internal")
 TURNED: dict[Role, Role] = {"new source": "new target", "new target": "new source"}
 ENDS: Sides = ("source", "target")
 """What a model may call any network's sides."""
+DRAWS: tuple[Draw, ...] = ("first", "later")
 FULL_DIGITS = 12
 
 
@@ -80,8 +83,13 @@ class TermFactor:
 
     def steps(self, role: Role, two_mode: bool) -> tuple[Step, ...]:
         """Its walk. With two modes, that of an internal link must end on the other side."""
-        crosses = two_mode and not is_new(role)
-        return (crosses and self.rule.steps_across) or self.rule.steps
+        rule = self.rule
+        return (rule.newcomer_steps if is_new(role) else rule.steps_across * two_mode) or rule.steps
+
+    @property
+    def has_exponent(self) -> bool:
+        """An open shape does an exponent's work, but for activity, which a power makes saturate."""
+        return self.exponent != 1 or None not in self.shapes or self.rule.reads == "activity"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A term that a user added travels with its rule, since a worker has not heard of it."""
@@ -100,7 +108,7 @@ class TermFactor:
         return f"{name}({', '.join(written)})" if written else name
 
     def text(self, digits: int = FULL_DIGITS) -> str:
-        implied = self.exponent is None or (self.exponent == 1 and None in self.shapes)
+        implied = self.exponent is None or not self.has_exponent
         return self.label(digits) + ("" if implied else f"^{self.exponent:.{digits}g}")
 
 
@@ -120,6 +128,8 @@ class Term:
     factors: tuple[TermFactor, ...]
     weight: float | None = None
     is_product: bool = False
+    draw: Draw | None = None
+    """In a law for each draw, the one that it serves."""
 
     @property
     def name(self) -> str:
@@ -132,6 +142,36 @@ class Term:
 
     def reads(self, *what: str) -> bool:
         return any(factor.rule.reads in what for factor in self.factors)
+
+    @property
+    def plain(self) -> "Term":
+        """Without its place in a law."""
+        return replace(self, weight=None, draw=None)
+
+    @property
+    def is_walk(self) -> bool:
+        return not self.is_product and self.reads("neighbours")
+
+    @property
+    def group_columns(self) -> list[TermFactor]:
+        """One factor for each attribute that it compares between two ends."""
+        grouped = (factor for factor in reversed(self.factors) if factor.rule.reads in GROUPS)
+        return list({str(factor.column).casefold(): factor for factor in grouped}.values())
+
+    @property
+    def is_pairwise(self) -> bool:
+        """Whether it is a product over pairs, which no one table of the nodes can hold."""
+        return self.is_product and (self.reads(*DRAWN) or len(self.group_columns) > 1)
+
+    @property
+    def reads_pairs(self) -> bool:
+        return self.is_walk or self.is_pairwise
+
+    @property
+    def by_candidate(self) -> "Term":
+        """A product over pairs, with only the factors that read the candidate alone."""
+        kept = (factor for factor in self.factors if factor.rule.reads not in (*DRAWN, *GROUPS))
+        return replace(self, factors=tuple(kept))
 
     @property
     def attribute_effects(self) -> list[TermFactor]:
@@ -162,8 +202,22 @@ class Law:
         return any((term.weight or 0.0) < 0 for term in self.terms)
 
     @property
+    def draws(self) -> tuple[Draw | None, ...]:
+        """Those that have a mixture of their own. None stands for all."""
+        return DRAWS if self.terms and self.terms[0].draw else (None,)
+
+    def terms_of(self, draw: Draw | None) -> list[Term]:
+        """The mixture that makes this draw."""
+        return [term for term in self.terms if term.draw in (None, draw)]
+
+    def by_draw(self) -> "Law":
+        """The same law, with a mixture for each draw."""
+        terms = (replace(term, draw=draw) for draw in DRAWS for term in self.terms_of(draw))
+        return replace(self, terms=tuple(terms))
+
+    @property
     def is_fixed(self) -> bool:
-        open_weights = sum(term.weight is None for term in self.terms)
+        open_weights = max(sum(t.weight is None for t in self.terms_of(d)) for d in self.draws)
         return open_weights <= 1 and all(term.is_fixed for term in self.terms)
 
     @property
@@ -177,16 +231,18 @@ class Law:
         """Whether it has ``attachment``, which only a whole history can spell out."""
         return any(factor.name == "attachment" for term in self.terms for factor in term.factors)
 
-    @property
-    def spare(self) -> float:
+    def spare(self, draw: Draw | None) -> float:
         """What the written weights leave for the others."""
-        left = 1.0 - sum(term.weight or 0.0 for term in self.terms)
+        left = 1.0 - sum(term.weight or 0.0 for term in self.terms_of(draw))
         return left if self.signed else max(left, 0.0)
 
     def filled(self) -> "Law":
-        """A fixed law, with its one open weight set to what the others leave."""
-        spare = self.spare
-        return Law(tuple(replace(t, weight=spare) if t.weight is None else t for t in self.terms))
+        """A fixed law, with each mixture's one open weight set to what the others leave."""
+        terms = (
+            replace(term, weight=self.spare(term.draw)) if term.weight is None else term
+            for term in self.terms
+        )
+        return Law(tuple(terms))
 
     def turned(self) -> "Law":
         """The same law, for a network that has its two sides in the other order."""
@@ -198,14 +254,7 @@ class Law:
         return replace(self, terms=tuple(terms))
 
     def text(self, digits: int = FULL_DIGITS) -> str:
-        parts = [
-            term.text(digits)
-            if term.weight is None or len(self.terms) == 1
-            else f"{term.weight:.{digits}g}*{term.text(digits)}"
-            for term in self.terms
-        ]
-        joined = (f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts[1:])
-        return parts[0] + "".join(joined)
+        return " then ".join(_mixture_text(self.terms_of(draw), digits) for draw in self.draws)
 
     def check_direction(self, directed: bool) -> None:
         for factor in () if directed else (f for term in self.terms for f in term.factors):
@@ -222,6 +271,17 @@ class Law:
                 raise needs_two_modes(f"{factor.label(4)} weighs one side")
 
 
+def _mixture_text(terms: list[Term], digits: int) -> str:
+    parts = [
+        term.text(digits)
+        if term.weight is None or len(terms) == 1
+        else f"{term.weight:.{digits}g}*{term.text(digits)}"
+        for term in terms
+    ]
+    joined = (f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts[1:])
+    return parts[0] + "".join(joined)
+
+
 def needs_two_modes(cause: str) -> InputError:
     hint = phrase("Read it with {two_mode:True}, or give a law that names no side.")
     return InputError(f"{cause}, but the network has one mode", hint=hint)
@@ -232,6 +292,11 @@ def _check_two_modes(factor: TermFactor, role: Role) -> None:
         raise InputError(
             f"{factor.name} has no meaning in a two-mode network, which has no triangle",
             hint="Use closure, which counts four-cycles there.",
+        )
+    if factor.rule.reads == "unanswered" or factor.name == "reciprocity":
+        raise InputError(
+            f"{factor.name} has no meaning in a two-mode network, where no link can be returned",
+            hint="Use another term.",
         )
     if factor.rule.reads != "neighbours":
         return

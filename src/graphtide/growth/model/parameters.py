@@ -7,7 +7,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.growth._kernels.likelihood.mixture import TermMixture
-from graphtide.growth.model.law import Law, Term, TermFactor
+from graphtide.growth.model.law import DRAWS, Law, Term, TermFactor
 from graphtide.growth.model.rule import ATTRIBUTES, CLOCKS, Shape
 from graphtide.growth.model.weight_tables import Population
 from graphtide.numerics.newton import Region
@@ -51,7 +51,7 @@ def slots_of(term: Term, population: Population) -> Iterator[Slot]:
             if term.is_product:
                 shape = replace(shape, name=f"{factor.name}.{shape.name}")
             yield Slot(index, position, shape)
-        if term.is_product and not (factor.exponent == 1 and None in factor.shapes):
+        if term.is_product and factor.has_exponent:
             yield Slot(index, EXPONENT, _exponent(factor, population))
 
 
@@ -63,7 +63,12 @@ def _exponent(factor: TermFactor, population: Population) -> Shape:
         return Shape(factor.label(), -60 / reach, 60 / reach, (0.0,), 1.0, unit=1 / spread)
     if factor.rule.reads in ATTRIBUTES:
         return Shape(factor.label(), -15, 15, (0.0,), 1.5)
-    return Shape(factor.label(), -8, 8, (0.75 if factor.name == "degree" else 0.0,), 0.75)
+    if factor.rule.reads == "both_degrees":
+        return Shape(factor.label(), -0.8, 0.8, (0.0,), 0.1)
+    if factor.rule.reads == "activity":
+        return Shape(factor.name, -8, 8, (0.75,), 0.5)
+    is_pull = factor.name == "degree" or factor.rule.reads == "neighbours"
+    return Shape(factor.label(), -8, 8, (0.75 * is_pull,), 0.75)
 
 
 class Space:
@@ -79,32 +84,40 @@ class Space:
         widths = np.array([1 + len(slots) for slots in self.slots])
         self.leads = np.cumsum(widths) - widths
         """The index of each term's weight."""
-        self.walking = [t for t, term in enumerate(law.terms) if term.reads("neighbours")]
-        """The terms that read neighbours."""
+        self.walking = [t for t, term in enumerate(law.terms) if term.reads_pairs]
+        """The terms that weigh a candidate apart for each node already drawn."""
         self.term_of = np.repeat(np.arange(len(widths)), widths)
         self.is_weight = np.isin(np.arange(len(self.shapes)), self.leads)
+        serves = [[term.draw in (None, draw) for term in law.terms] for draw in DRAWS]
+        self.serves = np.array(serves).take(self.term_of, axis=1)
+        """[draw, parameter]"""
+        self.walk_params = self.leads[self.walking].tolist() + [
+            param for term in self.walking for param in range(len(self.shapes))[self.params(term)]
+        ]
+        """Those of the ``walking`` terms: their weights, and then the others."""
 
         written = np.array([np.nan if t.weight is None else t.weight for t in law.terms])
-        open_weights = self.leads[np.isnan(written)]
-        self.spare = law.spare
         self.start = np.array([s.to_axis(s.starts[0]) if s.starts else 0.0 for s in self.shapes])
-        self.start[self.leads] = np.nan_to_num(written, nan=self.spare / max(len(open_weights), 1))
+        self.start[self.leads] = written
         low = np.array([shape.to_axis(shape.low) for shape in self.shapes])
         high = np.array([shape.to_axis(shape.high) for shape in self.shapes])
         summed = np.zeros(len(low), np.bool_)
-        summed[open_weights] = len(open_weights) > 1 and (self.spare > 0 or law.signed)
+        for draw, served in zip(law.draws, self.serves, strict=False):
+            open_weights, spare = np.isnan(self.start) & served, law.spare(draw)
+            self.start[open_weights] = spare / max(open_weights.sum(), 1)
+            summed[open_weights] = open_weights.sum() > 1 and (spare > 0 or law.signed)
         if law.signed:
             high[self.leads] = 1 + _MOST_NEGATIVE
             low[self.leads[[term.by_degree for term in law.terms]]] = -_MOST_NEGATIVE
         fixed = self.is_weight & ~summed
         low[fixed] = high[fixed] = self.start[fixed]
         strides = np.array([shape.stride for shape in self.shapes])
-        self.region = Region(low, high, strides, summed, self.leads[self.term_of])
+        self.region = Region(low, high, strides, summed, self.leads[self.term_of], ~self.serves[0])
 
     @property
     def dimension(self) -> int:
         """How many numbers are fitted."""
-        return int((self.region.low < self.region.high).sum() - self.region.summed.any())
+        return self.region.dimension
 
     def params(self, term: int) -> slice:
         """The indices of a term's free parameters."""
@@ -125,12 +138,13 @@ class Space:
         return Law(tuple(self.term_at(term, point) for term in range(len(self.leads))))
 
     def point_of(self, fitted: Law) -> Floats:
-        """The point of a law whose terms are this one's last. Any others get no weight."""
-        point, skipped = self.start.copy(), len(self.leads) - len(fitted.terms)
-        point[self.leads[:skipped]] = 0.0
-        for index, term in enumerate(fitted.filled().terms, skipped):
-            shapes = [slot.shape.to_axis(slot.get(term) or 0.0) for slot in self.slots[index]]
-            point[self.term_of == index] = [term.weight, *shapes]
+        """The point of a law whose terms are the last of each mixture. Others get no weight."""
+        point = np.where(self.is_weight, 0.0, self.start)
+        for draw, served in zip(self.law.draws, self.serves, strict=False):
+            places = np.flatnonzero(served[self.leads])[::-1]
+            for index, term in zip(places, fitted.filled().terms_of(draw)[::-1], strict=False):
+                shapes = [slot.shape.to_axis(slot.get(term) or 0.0) for slot in self.slots[index]]
+                point[self.term_of == index] = [term.weight, *shapes]
         return np.clip(point, self.region.low, self.region.high)
 
     def nudges(self, term: int, point: Floats) -> list[Callable[[float], Term]]:
@@ -142,8 +156,8 @@ class Space:
     def mixture_at(self, point: Floats) -> TermMixture:
         lead = self.leads[self.term_of]
         walk = np.full(len(point), -1)
-        walk[self.leads[self.walking]] = range(len(self.walking))
-        return TermMixture(point[lead], lead, walk)
+        walk[self.walk_params] = range(len(self.walk_params))
+        return TermMixture(point[lead], self.serves, lead, walk)
 
     def unsigned(self, point: Floats) -> Floats:
         """``point`` with its negative weights set to zero, and the rest scaled to sum to 1."""

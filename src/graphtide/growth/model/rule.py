@@ -12,22 +12,28 @@ Reads = Literal[
     "degree",
     "in_degree",
     "out_degree",
+    "unanswered",
     "triangles",
     "first_link",
     "last_link",
+    "activity",
     "neighbours",
+    "both_degrees",
     "rank",
     "number",
     "category",
     "group",
     "no_group",
 ]
-"""What a term looks at. ``first_link`` and ``last_link`` are clocks: links added since then. The
-last four are node attributes: a number, whether a category is one level, the same category as the
-other end, and no category where the other end has one."""
+"""What a term looks at. ``first_link`` and ``last_link`` are clocks: links added since then.
+``activity`` is a count of links that fades by the second of those clocks. The last four are node
+attributes: a number, whether a category is one level, the same category as the other end, and no
+category where the other end has one."""
 
-COUNTS = ("degree", "in_degree", "out_degree", "triangles")
-CLOCKS = ("first_link", "last_link")
+COUNTS = ("degree", "in_degree", "out_degree", "unanswered", "triangles")
+CLOCKS = ("first_link", "last_link", "activity")
+DRAWN = ("neighbours", "both_degrees")
+"""What depends on the nodes already drawn."""
 GROUPS = ("group", "no_group")
 ATTRIBUTES = ("number", "category", *GROUPS)
 
@@ -89,6 +95,8 @@ class Rule:
     """For a term that reads neighbours: the walk from a node already drawn to a candidate."""
     steps_across: tuple[Step, ...] = ()
     """The walk in its place from one mode to the other, where that differs."""
+    newcomer_steps: tuple[Step, ...] = ()
+    """The walk in its place from a newcomer's partners, where that differs."""
     two_mode_meanings: tuple[str, ...] = ()
     """In place of ``meaning``, for newcomers and then for any link. They may name the side that is
     chosen, or else the first, as ``node`` and ``nodes``, and the other side as ``others``."""
@@ -96,12 +104,17 @@ class Rule:
     @property
     def needs_direction(self) -> bool:
         by_steps = any(step.direction != "any" for step in self.steps)
-        return by_steps or self.reads in ("in_degree", "out_degree")
+        return by_steps or self.reads in ("in_degree", "out_degree", "unanswered")
+
+    @property
+    def counts_paths(self) -> bool:
+        """As a factor, such a walk is one more than its count. Any other is itself, or zero."""
+        return not any(step.weight for step in self.steps)
 
 
-def walk_rule(name: str, steps: Sequence[Step], meaning: str) -> Rule:
+def walk_rule(name: str, steps: Sequence[Step], meaning: str, trait: str = "") -> Rule:
     """A term that weighs a candidate by the walks that reach it from the nodes already drawn."""
-    return Rule(name, "neighbours", lambda x: x, meaning, in_products=False, steps=tuple(steps))
+    return Rule(name, "neighbours", lambda x: x, meaning, trait=trait, steps=tuple(steps))
 
 
 def one_more(count: Any) -> Any:

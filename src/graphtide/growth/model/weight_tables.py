@@ -1,8 +1,8 @@
 """From a term and its numbers to the tables that the kernels read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,19 @@ import numpy as np
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import InputError
 from graphtide.growth._kernels import node_weights as columns
-from graphtide.growth._kernels.link_log import ONE_MODE, count_sides
+from graphtide.growth._kernels.activity import past_levels
+from graphtide.growth._kernels.link_log import ONE_MODE, LinkLog, count_degrees, count_sides
 from graphtide.growth._kernels.node_weights import NodeWeights
 from graphtide.growth._kernels.walks import Walks
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.law import Role, Term, TermFactor
-from graphtide.growth.model.rule import ATTRIBUTES, GROUPS, Step
+from graphtide.growth.model.rule import ATTRIBUTES, Step
 
 _KEYS = {
     "degree": columns.DEGREE,
     "in_degree": columns.IN_DEGREE,
     "out_degree": columns.OUT_DEGREE,
+    "unanswered": columns.UNANSWERED,
     "triangles": columns.TRIANGLES,
 }
 _WAYS_ON = {"any": columns.DEGREE, "in": columns.IN_DEGREE, "out": columns.OUT_DEGREE}
@@ -28,6 +30,7 @@ _DEGREE_ON_SIDE = (columns.OUT_DEGREE, columns.IN_DEGREE)
 """With two modes every link's tail is on side 0, so each of these is zero on the other side."""
 _WIDEST_RANGE = 1e120
 _STEP = 1e-5
+_NO_PAST = np.empty(0, np.int64)
 
 
 class WeightsOutOfRange(InputError):
@@ -44,6 +47,14 @@ class Population:
     attributes: Attributes = field(default_factory=Attributes)
     side: Ints = field(default_factory=lambda: ONE_MODE)
     """Of each node. Empty with one mode."""
+    log: LinkLog | None = None
+    """The links, unless they are still to be grown."""
+
+    @cached_property
+    def past(self) -> Ints:
+        """Where each node's rows begin, in a table with one for each count of its links."""
+        assert self.log is not None
+        return np.append(0, np.cumsum(count_degrees(self.log) + 1, dtype=np.int64))
 
     def counts(self, key: int) -> Floats:
         """Every value that a count can take. Degree 0 is never a candidate's, and stands as 1."""
@@ -71,66 +82,76 @@ class Population:
         return np.where(self.side, second, first)
 
 
-_FIRST_RATE, _LAST_RATE, _SAME_BOOST, _BLANK_BOOST = -2, -3, -4, -5
+_FIRST_RATE, _LAST_RATE, _SAME_BOOST, _BLANK_BOOST = -10, -11, -12, -13
 _SCALARS = {
     "first_link": _FIRST_RATE,
     "last_link": _LAST_RATE,
+    "activity": _LAST_RATE,
     "group": _SAME_BOOST,
     "no_group": _BLANK_BOOST,
 }
+Nudge = Callable[[float], Term]
+"""Gives a term with one of its parameters moved by a step."""
 
 
-def _effect(factor: TermFactor, in_product: bool, population: Population) -> tuple[int, Any]:
-    """A factor's table and its key, or else what it adds to a clock's rate or to the log boost."""
+def _effects(factor: TermFactor, in_product: bool, population: Population) -> dict[int, Any]:
+    """By key: a factor's table, and what it adds to a clock's rate or to the log boost."""
     rule, exponent = factor.rule, factor.exponent
     assert exponent is not None
     if rule.reads in _SCALARS:
-        return _SCALARS[rule.reads], exponent * (rule.formula(*factor.shapes) if rule.shapes else 1)
+        rate = rule.formula(*factor.shapes) if rule.shapes else 1
+        found = {_SCALARS[rule.reads]: exponent * rate}
+        if rule.reads == "activity" and population.log is not None:
+            found[columns.PAST] = past_levels(population.log, population.past, rate) ** exponent
+        return found
     with np.errstate(all="ignore"):
         if rule.reads in ATTRIBUTES:
-            return columns.NODE, np.exp(exponent * population.attributes.log_weights(factor))
+            return {columns.NODE: np.exp(exponent * population.attributes.log_weights(factor))}
         key = _KEYS.get(rule.reads, columns.NODE)
         values = population.ranks if key == columns.NODE else population.counts(key)
         formula = (in_product and rule.as_factor) or rule.formula
         weights = np.asarray(formula(values, *factor.shapes), np.float64)
         weights = np.broadcast_to(weights, values.shape) ** exponent
     if factor.side is None:
-        return key, weights
-    return _DEGREE_ON_SIDE[factor.side], np.append(1.0, weights[1:])
+        return {key: weights}
+    return {_DEGREE_ON_SIDE[factor.side]: np.append(1.0, weights[1:])}
 
 
-def weigh(
-    term: Term, population: Population, nudged: Sequence[Callable[[float], Term]] = ()
-) -> NodeWeights:
-    """The tables of a term whose numbers are all given.
+def moved_factors(nudged: Sequence[Nudge]) -> Iterator[tuple[int, int, TermFactor, TermFactor]]:
+    """Each parameter from 1, the place of the factor that it moves, and that factor each way."""
+    for param, nudge in enumerate(nudged, 1):
+        moved = zip(nudge(_STEP).factors, nudge(-_STEP).factors, strict=True)
+        yield from ((param, at, high, low) for at, (high, low) in enumerate(moved) if high != low)
 
-    Each of ``nudged`` gives the term with one parameter moved, and adds a column of derivatives.
+
+def weigh(term: Term, population: Population, nudged: Sequence[Nudge] = ()) -> NodeWeights:
+    """The tables of a term whose numbers are all given. For a product over pairs, those of the
+    factors that read the candidate alone.
+
+    Each of ``nudged`` adds a column of derivatives.
     """
     params = 1 + len(nudged)
+    own = term.by_candidate if term.is_pairwise else term
+    effects = partial(_effects, in_product=term.is_product, population=population)
     scalars = {key: np.zeros(params) for key in _SCALARS.values()}
     tables: dict[int, Floats] = {}
-    for factor in term.factors:
-        if factor.rule.reads == "nothing":
-            continue
-        key, effect = _effect(factor, term.is_product, population)
-        if key in scalars:
-            scalars[key][0] += effect
-            continue
-        if key not in tables:
-            tables[key] = np.zeros((len(effect), params))
-            tables[key][:, 0] = 1.0
-        with np.errstate(all="ignore"):
-            tables[key][:, 0] *= effect
-    log_boost = max(abs(scalars[_SAME_BOOST][0]), abs(scalars[_BLANK_BOOST][0]))
-    _check_range(term, [table[:, 0] for table in tables.values()], log_boost)
-    for param, nudge in enumerate(nudged, 1):
-        # Log weights are linear in nearly every parameter, so a central difference is exact.
-        for above, below in zip(nudge(_STEP).factors, nudge(-_STEP).factors, strict=True):
-            if above == below:
+    for factor in own.factors:
+        for key, effect in effects(factor).items() if factor.rule.reads != "nothing" else ():
+            if key in scalars:
+                scalars[key][0] += effect
                 continue
-            (key, high), (_, low) = (
-                _effect(f, term.is_product, population) for f in (above, below)
-            )
+            if key not in tables:
+                tables[key] = np.zeros((len(effect), params))
+                tables[key][:, 0] = 1.0
+            with np.errstate(all="ignore"):
+                tables[key][:, 0] *= effect
+    log_boost = max(abs(scalars[_SAME_BOOST][0]), abs(scalars[_BLANK_BOOST][0]))
+    check_range(term, [table[:, 0] for table in tables.values()], log_boost)
+    for param, place, above, below in moved_factors(nudged):
+        if term.factors[place] not in own.factors:
+            continue
+        # Log weights are linear in nearly every parameter, so a central difference is exact.
+        for (key, high), low in zip(effects(above).items(), effects(below).values(), strict=True):
             if key in scalars:
                 scalars[key][param] = (high - low) / (2 * _STEP)
                 continue
@@ -138,15 +159,23 @@ def weigh(
             tables[key][:, param] = np.log(ratio) / (2 * _STEP)
     boost = np.array([scalars[_SAME_BOOST], scalars[_BLANK_BOOST]])
     boost[:, 0] = np.exp(boost[:, 0])
-    grouped = [factor for factor in term.factors if factor.rule.reads in GROUPS]
+    memories = [
+        (factor.rule.formula(*factor.shapes), factor.exponent)
+        for factor in own.factors
+        if factor.rule.reads == "activity" and population.log is None
+    ]
+    kept_up = [np.ones((population.batch_nodes[-1], 1)) for _ in memories]
+    every, grouped = [*tables.values(), *kept_up], own.group_columns
     return NodeWeights(
-        np.array([0, len(tables)]),
-        np.array(list(tables), np.int64),
-        np.cumsum([0, *map(len, tables.values())])[:-1],
-        np.concatenate([*tables.values(), np.zeros((1, params))]),
+        np.array([0, len(every)]),
+        np.array([*tables, *[columns.NODE] * len(memories)], np.int64),
+        np.cumsum([0, *map(len, every)])[:-1],
+        np.concatenate([*every, np.zeros((1, params))]),
         np.array([[scalars[_FIRST_RATE], scalars[_LAST_RATE]]]),
         population.attributes.groups(grouped[0])[None] if grouped else np.empty((1, 0), np.int32),
         boost[None],
+        population.past if columns.PAST in tables else _NO_PAST,
+        np.array([(0.0, 0.0)] * len(tables) + memories, np.float64).reshape(-1, 2),
     )
 
 
@@ -166,6 +195,8 @@ def no_weight() -> NodeWeights:
         np.zeros((1, 2, 1)),
         np.empty((1, 0), np.int32),
         np.ones((1, 2, 1)),
+        _NO_PAST,
+        np.zeros((1, 2)),
     )
 
 
@@ -183,11 +214,13 @@ def stacked(terms: Sequence[NodeWeights]) -> NodeWeights:
             [t.group if t.group.size else np.full((1, nodes), -1, np.int32) for t in terms]
         ),
         np.concatenate([term.boost for term in terms]),
+        max((term.past for term in terms), key=len),
+        np.concatenate([term.memory for term in terms]),
     )
 
 
 def walks_of(terms: Sequence[Term], population: Population, roles: Sequence[Role]) -> Walks:
-    """The walks of these terms, which read neighbours, each for the role in its place."""
+    """The walk that each of these terms begins with, for the role in its place."""
     two_mode = bool(len(population.side))
     walks = [term.factors[0].steps(role, two_mode) for term, role in zip(terms, roles, strict=True)]
     is_weighted = any(step.weight for steps in walks for step in steps)
@@ -199,12 +232,12 @@ def walks_of(terms: Sequence[Term], population: Population, roles: Sequence[Role
             column[walk, place] = _WAYS_ON[step.direction]
             with np.errstate(all="ignore"):
                 weight[walk, place] = step.weight(ways) if step.weight else 1.0
-        _check_range(terms[walk], list(weight[walk]), 0.0)
+        check_range(terms[walk], list(weight[walk]), 0.0)
     is_two_step = np.array([steps == (Step(), Step()) for steps in walks], np.bool_)
     return Walks(np.array([*map(len, walks)], np.int64), column, weight, is_two_step)
 
 
-def _check_range(term: Term, tables: list[Floats], log_boost: float) -> None:
+def check_range(term: Term, tables: list[Floats], log_boost: float) -> None:
     largest = smallest = 1.0
     for table in tables:
         if table.min() < 0:

@@ -7,15 +7,18 @@ from itertools import compress, product
 import numpy as np
 
 from graphtide.core.arrays import Ints
+from graphtide.growth._kernels.activity import blank_memories
 from graphtide.growth._kernels.graph import GrowingGraph, empty_graph
 from graphtide.growth._kernels.link_log import LinkLog, count_sides
+from graphtide.growth._kernels.pair_factors import blank_reach
 from graphtide.growth._kernels.simulate import draws, envelopes, samplers
+from graphtide.growth._kernels.simulate.candidates import Sampler
 from graphtide.growth._kernels.simulate.draws import OPEN, PEER, LinkPlan
-from graphtide.growth._kernels.simulate.samplers import Sampler
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
 from graphtide.growth._kernels.walks import blank_frontier
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.law import (
+    DRAWS,
     ROLE_FACTS,
     TWO_MODE_ROLES,
     Law,
@@ -25,6 +28,7 @@ from graphtide.growth.model.law import (
     all_roles,
     is_new,
 )
+from graphtide.growth.model.pair_tables import pair_factors
 from graphtide.growth.model.rule import Step
 from graphtide.growth.model.weight_tables import (
     Population,
@@ -132,7 +136,7 @@ def _needs_pairs(plan: LinkPlan, directed: bool) -> bool:
 def _envelopes(plan: LinkPlan, law: Law, population: Population) -> envelopes.Envelopes | None:
     """None unless each term rises with degree, and no faster than degree does."""
     terms = _in_use(law)
-    if law.has_negative_weight or not all(term.by_degree for term in terms):
+    if law.has_negative_weight or len(law.draws) > 1 or not all(term.by_degree for term in terms):
         return None
     reach = envelopes.MAX_PARTNERS
     if ((plan.tail[reach:] == plan.tail[:-reach]) & (plan.head[reach:] == OPEN)).any():
@@ -153,7 +157,7 @@ def _envelopes(plan: LinkPlan, law: Law, population: Population) -> envelopes.En
 
 
 def _graph_for(plan: LinkPlan, terms: list[Term], directed: bool) -> GrowingGraph:
-    triangles, walks = (any(t.reads(what) for t in terms) for what in ("triangles", "neighbours"))
+    triangles, walks = any(t.reads("triangles") for t in terms), any(t.reads_pairs for t in terms)
     return empty_graph(
         int(plan.batch_nodes[-1]),
         len(plan.tail),
@@ -169,20 +173,17 @@ def _prepare(
     laws: Laws, population: Population, random: splitmix.State
 ) -> tuple[WeightTrees, Sampler]:
     two_mode = bool(len(population.side))
-    roles = all_roles(two_mode)
-    by_role = [_in_use(law_for(laws, role)) for role in roles]
-    shape = len(roles), max(map(len, by_role))
+    mixtures = [
+        (role, [term for term in law_for(laws, role).terms_of(draw) if term.weight != 0])
+        for role, draw in product(all_roles(two_mode), DRAWS)
+    ]
+    shape = len(mixtures), max(len(terms) for _, terms in mixtures)
     method = np.zeros((shape[0], 1 + two_mode, shape[1]), np.int64)
     bound, signed = np.ones(shape), np.zeros(shape)
-    weighed: dict[tuple[str, int], Term] = {}
-    walking = [
-        (term, role)
-        for role, terms in zip(roles, by_role, strict=True)
-        for term in terms
-        if term.reads("neighbours")
-    ]
+    weighed: dict[tuple[Term, int, Role], None] = {}
+    walking = [(term, role) for role, terms in mixtures for term in terms if term.is_walk]
     walks = walks_of([term for term, _ in walking], population, [role for _, role in walking])
-    for row, (role, terms) in enumerate(zip(roles, by_role, strict=True)):
+    for row, (role, terms) in enumerate(mixtures):
         written = np.array([term.weight or 0.0 for term in terms])
         shares = np.cumsum(np.maximum(written, 0))
         bound[row, : len(terms)] = shares / shares[-1]
@@ -196,19 +197,24 @@ def _prepare(
                 walk = walking.index((term, role))
                 found = samplers.TWO_STEPS if walks.is_two_step[walk] else samplers.WALK - walk
             else:
-                weighed.setdefault((term.text(), side), term)
-                found = list(weighed).index((term.text(), side))
+                # Only a walk can differ between roles.
+                tree = term.plain, side, role if term.reads("neighbours") else "new"
+                weighed.setdefault(tree)
+                found = list(weighed).index(tree)
             method[row, side, position] = found
     nodes = int(population.batch_nodes[-1])
-    weights = stacked([weigh(term, population) for term in weighed.values()] or [no_weight()])
+    weights = stacked([weigh(term, population) for term, *_ in weighed] or [no_weight()])
+    factors = pair_factors([t for t, *_ in weighed], population, [role for *_, role in weighed])
     trees = WeightTrees(
         weights,
         *sum_trees(len(weighed), nodes),
         np.zeros(len(weighed), np.int64),
         np.empty(128, np.int64),
-        np.array([side for _, side in weighed], np.int8),
+        np.array([side for _, side, _ in weighed], np.int8),
         population.side,
+        blank_memories(weights, nodes),
     )
+    needs_room = factors.is_pairwise.any() or not walks.is_two_step.all()
     giants = min(4 * population.links // nodes + 1, 64)
     sampler = Sampler(
         method,
@@ -221,7 +227,8 @@ def _prepare(
         np.full((giants, 3), -1, np.int64),
         np.empty((giants, 4 * math.isqrt(nodes)), np.int32),
         walks,
-        blank_frontier(0 if walks.is_two_step.all() else nodes),
+        factors,
+        blank_reach(factors, blank_frontier(nodes * needs_room)),
         np.array([two_mode and crosses(term, role) for term, role in walking], np.bool_),
         _members(population.side),
     )

@@ -14,6 +14,7 @@ from graphtide.growth._kernels.likelihood.mixture import (
     Sums,
     TermMixture,
     affinity_of,
+    as_first_draw,
 )
 from graphtide.growth._kernels.walks import left_after
 from graphtide.numerics.jit import bare_kernel, inlined
@@ -42,16 +43,25 @@ def _accumulate(sums: Sums, block: int, score: Floats) -> None:
 
 
 @inlined
-def _add_draw(mix: TermMixture, probabilities: Floats, row: int, score: Floats, slot: int) -> float:
+def _served(mix: TermMixture, param: int, is_first: float) -> float:
+    """The chance that a term may make a draw, which is the first with the chance ``is_first``."""
+    if mix.serves[0, param] and mix.serves[1, param]:
+        return 1.0
+    return is_first if mix.serves[0, param] else 1 - is_first
+
+
+@inlined
+def _add_draw(mix: TermMixture, is_first: float, table: Floats, row: int, score: int) -> float:
     """Mix one draw's probabilities and derivatives, and add its log's gradient to ``score``."""
     probability = 0.0
     for param in range(len(mix.weight)):
         if mix.lead[param] == param:
-            probability += mix.weight[param] * probabilities[row, param]
+            probability += mix.weight[param] * _served(mix, param, is_first) * table[row, param]
     if probability > 0:
         for param in range(len(mix.weight)):
             factor = 1.0 if mix.lead[param] == param else mix.weight[param]
-            score[slot, param] += factor * probabilities[row, param] / probability
+            factor *= _served(mix, param, is_first)
+            table[score, param] += factor * table[row, param] / probability
     return max(probability, 0.0)
 
 
@@ -104,7 +114,7 @@ def _order_free_set(sets: Sets, event: int, mix: TermMixture, work: _Scratch) ->
     value = math.lgamma(size + 1)
     for partner in range(size):
         choice = first + partner
-        scale = excess = 0.0
+        scale = excess = others = by_others = 0.0
         for param in range(params):
             lead = mix.lead[param]
             if not sets.rest[event, lead] + table[mean, lead] > 0:
@@ -120,12 +130,19 @@ def _order_free_set(sets: Sets, event: int, mix: TermMixture, work: _Scratch) ->
                     chosen[choice, param] * scale - table[probabilities, lead] * slope
                 )
             walk = mix.walk[param]
-            if walk >= 0:
+            if walk < 0:
+                continue
+            own = _affinity_from_others(sets, walk, event, partner)
+            if param == lead:
                 others = left_after(table[reach, param], sets.affinities.reach[walk, choice])
-                if others > 0:
-                    later = _affinity_from_others(sets, walk, event, partner) / others
-                    table[probabilities, param] = (uniform + (size - 1) * later) / size
-        value += math.log(_add_draw(mix, table, probabilities, table, score))
+                later = by_others = own / others if others > 0 else uniform
+            else:
+                slope = table[reach, param] - sets.affinities.reach[walk, choice]
+                later = (own - by_others * slope) / others if others > 0 else 0.0
+            at_first = as_first_draw(sets, mix, param, event, partner) * old * uniform
+            is_first = mix.serves[0, param] / size / _served(mix, param, 1 / size)
+            table[probabilities, param] = is_first * at_first + (1 - is_first) * later
+        value += math.log(_add_draw(mix, 1 / size, table, probabilities, score))
     for param in range(params):
         work.score[param] = table[score, param]
     return value
@@ -170,7 +187,7 @@ def score_order(
             walk = mix.walk[param]
             if walk >= 0:
                 table[probabilities, param] = orders.by_walk[walk, sample, offset + position]
-        probability = _add_draw(mix, table, probabilities, table, score)
+        probability = _add_draw(mix, 0.0 if position else 1.0, table, probabilities, score)
         product *= probability + floor / (sets.old[event] - position)
         if product < 1e-100:
             value, product = value + math.log(product), 1.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Floats, Ints
+from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.link_log import ChoiceEvents
 from graphtide.numerics.jit import bare_kernel, inlined
 
@@ -20,29 +20,35 @@ MAX_ORDERED = 300
 
 class TermMixture(NamedTuple):
     weight: Floats  # [parameter]: the weight of the parameter's term
+    serves: Bools  # [(first draw, later draws), parameter]
     lead: Ints  # [parameter]: the parameter of that weight
-    walk: Ints  # [parameter]: which of the terms that read neighbours it weighs, or -1
+    walk: Ints  # [parameter]: its place among the affinities, or -1. The weights have the first
 
 
 class Affinities(NamedTuple):
     """How the chosen nodes of each event weigh each other, in the graph before its batch.
 
     A set of over ``MAX_ORDERED`` has, in a walk's first row, what each partner gets from all the
-    others.
+    others. A product over pairs counts as a walk, and so does each of its derivatives.
     """
 
     reach: Floats  # [walk, choice]: its affinity for all that the next draw could choose
     start: Ints  # [event + 1] -> pair
     pair: Floats  # [row, pair], in the order of `pair_index`
     row: Ints  # [walk, (from the later partner, from the earlier)]; one row if it is symmetric
+    first: Floats = np.empty((0, 0))  # [walk, choice]: its chance as a first draw; empty if uniform
 
 
-def blank_affinities(events: ChoiceEvents, *, is_symmetric: bool) -> Affinities:
+def blank_affinities(events: ChoiceEvents, *, is_symmetric: bool, walks: int = 1) -> Affinities:
     size = np.diff(events.start).astype(np.int64)
     start = np.zeros(len(size) + 1, np.int64)
     np.cumsum(np.where(size > MAX_ORDERED, size, size * (size - 1) // 2), out=start[1:])
-    pair, row = np.zeros((2 - is_symmetric, start[-1])), np.array([[0, 1 - is_symmetric]])
-    return Affinities(np.empty((1, len(events.node))), start, pair, row)
+    rows = 2 - is_symmetric
+    pair, row = (
+        np.zeros((walks * rows, start[-1])),
+        rows * np.arange(walks)[:, None] + [0, rows - 1],
+    )
+    return Affinities(np.zeros((walks, len(events.node))), start, pair, row)
 
 
 class Sets(NamedTuple):
@@ -70,7 +76,7 @@ def no_orders() -> Orders:
         np.empty(0, np.int32),
         np.empty(0, np.int64),
         np.empty((0, 0), np.int16),
-        np.empty((0, 0, 0), np.float32),
+        np.empty((0, 0, 0)),
         np.empty((0, 0)),
     )
 
@@ -93,6 +99,14 @@ def affinity_of(sets: Sets, walk: int, event: int, partner: int, other: int) -> 
     found = sets.affinities
     row = found.row[walk, int(partner < other)]
     return found.pair[row, found.start[event] + pair_index(partner, other)]
+
+
+@inlined
+def as_first_draw(sets: Sets, mix: TermMixture, param: int, event: int, partner: int) -> float:
+    """A partner's probability under a walk, or its derivative, before any other is drawn."""
+    if len(sets.affinities.first):
+        return sets.affinities.first[mix.walk[param], sets.start[event] + partner]
+    return 1.0 / sets.old[event]
 
 
 @bare_kernel

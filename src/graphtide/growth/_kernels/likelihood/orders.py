@@ -21,11 +21,12 @@ from graphtide.growth._kernels.likelihood.mixture import (
     Sets,
     TermMixture,
     affinity_of,
+    as_first_draw,
     no_orders,
 )
 from graphtide.growth._kernels.walks import left_after
 from graphtide.numerics import splitmix
-from graphtide.numerics.jit import bare_kernel, inlined
+from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 from graphtide.numerics.splitmix import GOLDEN, State, scramble
 
 _SWEEPS = 1
@@ -53,7 +54,7 @@ class _Particles(NamedTuple):
 def order_matters(sets: Sets, mixture: TermMixture) -> Bools:
     size = np.diff(sets.start)
     matters = (size > MAX_EXACT) & (size <= MAX_ORDERED)
-    if not len(sets.affinities.reach) and matters.any():
+    if not len(sets.affinities.reach) and mixture.serves.all() and matters.any():
         _keep_uneven(sets, mixture, matters)
     return matters
 
@@ -86,7 +87,7 @@ def blank_orders(sets: Sets, matters: Bools, samples: int) -> Orders:
         np.where(matters, np.cumsum(matters) - 1, -1).astype(np.int32),
         np.cumsum(size) - size,
         np.empty(shape, np.int16),
-        np.empty((len(sets.affinities.reach), *shape), np.float32),
+        np.empty((len(sets.affinities.reach), *shape)),
         np.empty((len(size), samples)),
     )
 
@@ -94,7 +95,7 @@ def blank_orders(sets: Sets, matters: Bools, samples: int) -> Orders:
 def sample_orders(sets: Sets, mixture: TermMixture, events: Ints, orders: Orders) -> None:
     """Fill ``orders`` for ``events``."""
     samples, params, size = len(orders.partner), len(mixture.weight), MAX_ORDERED
-    walks = len(sets.affinities.reach)
+    walks = np.count_nonzero(mixture.walk[np.unique(mixture.lead)] >= 0)
     work = _Particles(
         np.zeros((walks, size, size)),
         np.zeros((2, size), np.uint64),
@@ -246,9 +247,13 @@ def _insert(
                 totals[0, param] += his
                 total_after = totals[0, param]
                 total = total_after + mine
-            weight = mix.weight[param]
+            if walk >= 0 and position == 0:
+                mine, total = as_first_draw(sets, mix, param, event, partner), 1.0
+                his = as_first_draw(sets, mix, param, event, held)
+            weight = mix.weight[param] * mix.serves[min(position, 1), param]
             own += weight * (mine / total if total > 0 else uniform)
             without += weight * (his / total if total > 0 else uniform)
+            weight = mix.weight[param] * mix.serves[1, param]
             after += weight * (his_after / total_after if total_after > 0 else shifted)
         if present:
             ratio *= (after + _FLOOR * shifted) / (without + _FLOOR * uniform)
@@ -310,6 +315,44 @@ def _remove(work: _Particles, order: Ints, near: Floats, size: int, partner: int
             _move(work, order, near, position + 1, position, partner)
 
 
+@subroutine
+def _weigh_order(
+    sets: Sets, event: int, mix: TermMixture, orders: Orders, sample: int, totals: Floats
+) -> None:
+    """Fill ``by_walk``. ``totals`` is room for those of a weight, which its derivatives need."""
+    first, size = sets.start[event], sets.start[event + 1] - sets.start[event]
+    span = slice(orders.start[orders.row[event]], orders.start[orders.row[event]] + size)
+    order = orders.partner[sample, span]
+    for param, walk in enumerate(mix.walk):
+        if walk < 0:
+            continue
+        out = orders.by_walk[walk, sample, span]
+        probability = orders.by_walk[mix.walk[mix.lead[param]], sample, span]
+        total = 0.0
+        for position, partner in enumerate(order):
+            own = taken = 0.0
+            for earlier in order[:position]:
+                own += affinity_of(sets, walk, event, earlier, partner)
+                taken += affinity_of(sets, walk, event, partner, earlier)
+            whole = total + sets.affinities.reach[walk, first + partner]
+            if mix.lead[param] == param:
+                out[position] = own / total if total > 0 else 1.0 / (sets.old[event] - position)
+                totals[position], total = total, left_after(whole, own + taken)
+            else:
+                slope = own - probability[position] * total
+                out[position] = slope / totals[position] if totals[position] > 0 else 0.0
+                total = whole - own - taken
+        out[0] = as_first_draw(sets, mix, param, event, order[0])
+
+
+@bare_kernel
+def weigh_orders(sets: Sets, mix: TermMixture, orders: Orders, totals: Floats) -> None:
+    """Keep the orders, for walks whose affinities have changed. ``totals`` is scratch."""
+    for event, row in enumerate(orders.row):
+        for sample in range(len(orders.partner) if row >= 0 else 0):
+            _weigh_order(sets, event, mix, orders, sample, totals)
+
+
 @bare_kernel
 def _sample(sets: Sets, mix: TermMixture, events: Ints, orders: Orders, work: _Particles) -> None:
     samples = len(work.mass)
@@ -341,14 +384,6 @@ def _sample(sets: Sets, mix: TermMixture, events: Ints, orders: Orders, work: _P
             start = orders.start[row]
             for position in range(size):
                 orders.partner[sample, start + position] = order[position]
-            for walk in range(len(near)):
-                total = 0.0
-                for position in range(size):
-                    own, uniform = near[walk, position, 0], 1.0 / (sets.old[event] - position)
-                    orders.by_walk[walk, sample, start + position] = (
-                        own / total if total > 0 else uniform
-                    )
-                    reach = sets.affinities.reach[walk, first + order[position]]
-                    total = left_after(total + reach, own + near[walk, position, 1])
+            _weigh_order(sets, event, mix, orders, sample, work.odds)
             sampled = score_order(sets, event, orders, sample, mix, work.params, _FLOOR)
             orders.offset[row, sample] = estimate - sampled - math.log(samples)

@@ -64,7 +64,7 @@ def _score(
         for draw in range(draws):
             fill(mixed[draw], 0.0)
             for param in range(params):
-                if mix.lead[param] == param:
+                if mix.lead[param] == param and mix.serves[draw & 1, param]:
                     weight = mix.weight[param]
                     for slot in range(WIDTH):
                         mixed[draw, slot] += weight * probabilities[draw * params + param, slot]
@@ -75,7 +75,8 @@ def _score(
             score, weight = chunk.score[param], mix.weight[param]
             fill(score, 0.0)
             for draw in range(draws):
-                add_product(score, probabilities[draw * params + param], mixed[draw ^ 1])
+                if mix.serves[draw & 1, param]:
+                    add_product(score, probabilities[draw * params + param], mixed[draw ^ 1])
             if mix.lead[param] != param:
                 for slot in range(WIDTH):
                     score[slot] *= weight

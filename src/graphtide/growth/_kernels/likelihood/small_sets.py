@@ -20,7 +20,13 @@ from graphtide.growth._kernels.likelihood.chunks import (
     rows,
     set_sum,
 )
-from graphtide.growth._kernels.likelihood.mixture import MAX_EXACT, Sets, Sums, TermMixture
+from graphtide.growth._kernels.likelihood.mixture import (
+    MAX_EXACT,
+    Sets,
+    Sums,
+    TermMixture,
+    as_first_draw,
+)
 from graphtide.growth._kernels.walks import left_after
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 
@@ -98,9 +104,10 @@ def _load(sets: Sets, events: Ints, count: int, size: int, work: _Subsets) -> No
 
 @inlined
 def _load_walk(
-    sets: Sets, events: Ints, count: int, size: int, param: int, walk: int, work: _Subsets
+    sets: Sets, events: Ints, count: int, size: int, mix: TermMixture, param: int, work: _Subsets
 ) -> None:
-    found, totals = sets.affinities, work.totals
+    found, totals, walk = sets.affinities, work.totals, mix.walk[param]
+    is_weight = mix.lead[param] == param
     down, up = found.row[walk, 0], found.row[walk, 1]
     given, taken = work.near[down], work.near[up]
     for slot in range(count):
@@ -112,15 +119,19 @@ def _load_walk(
                 given[1 << partner, other, slot] = taken[1 << other, partner, slot] = from_later
                 given[1 << other, partner, slot] = taken[1 << partner, other, slot] = from_earlier
                 pair += 1
-    fill(totals[0, param], 0.0)
+    fill(totals[0, param], 1.0 if is_weight else 0.0)
     for partner in range(size):
         bit, reach = 1 << partner, work.chosen[partner, param]
-        for drawn in range(bit):
+        for slot in range(count):
+            given[0, partner, slot] = as_first_draw(sets, mix, param, events[slot], partner)
+            totals[bit, param, slot] = reach[slot]
+        for drawn in range(1, bit):
             total, fewer = totals[drawn | bit, param], totals[drawn, param]
             for slot in range(WIDTH):
+                whole = fewer[slot] + reach[slot]
                 lost = given[drawn, partner, slot] + taken[drawn, partner, slot]
-                total[slot] = left_after(fewer[slot] + reach[slot], lost)
-            for other in range(size if drawn else 0):
+                total[slot] = left_after(whole, lost) if is_weight else whole - lost
+            for other in range(size):
                 if not ((drawn | bit) >> other) & 1:
                     for row in range(down, up + 1):
                         near = work.near[row]
@@ -141,10 +152,10 @@ def _sum_orders(size: int, mix: TermMixture, work: _Subsets) -> None:
     params, everyone, flat = len(mix.weight), (1 << size) - 1, work.spare[0]
     fill(work.after[everyone], 1.0)
     for drawn in range(everyone - 1, -1, -1):
-        uniform = work.uniform[_count_bits(drawn)]
+        uniform, serves = work.uniform[_count_bits(drawn)], mix.serves[min(drawn, 1)]
         fill(flat, 0.0)
         for param in range(params):
-            if mix.lead[param] == param:
+            if mix.lead[param] == param and serves[param]:
                 total, inverse = work.totals[drawn, param], work.inverse[drawn, param]
                 weight = mix.weight[param]
                 for slot in range(WIDTH):
@@ -159,7 +170,7 @@ def _sum_orders(size: int, mix: TermMixture, work: _Subsets) -> None:
             for slot in range(WIDTH):
                 step[slot] = flat[slot] * uniform[slot]
             for param in range(params):
-                if mix.lead[param] == param:
+                if mix.lead[param] == param and serves[param]:
                     row = work.row[param]
                     own = work.chosen[partner, param] if row < 0 else work.near[row, drawn, partner]
                     inverse, weight = work.inverse[drawn, param], mix.weight[param]
@@ -195,6 +206,8 @@ def _differentiate(size: int, mix: TermMixture, work: _Subsets, scores: Floats) 
                 own = work.chosen[partner, param] if row < 0 else work.near[row, drawn, partner]
                 add_product(work.picked[param], share, own)
         for param in range(params):
+            if not mix.serves[min(drawn, 1), param]:
+                continue
             lead, weight = mix.lead[param], mix.weight[param]
             score, picked, inverse = scores[param], work.picked[param], work.inverse[drawn, lead]
             if param == lead:
@@ -243,7 +256,7 @@ def _score(
         _load(sets, queues.event[size], count, size, work)
         for param, walk in enumerate(mix.walk):
             if walk >= 0:
-                _load_walk(sets, queues.event[size], count, size, param, walk, work)
+                _load_walk(sets, queues.event[size], count, size, mix, param, work)
         _sum_orders(size, mix, work)
         for slot in range(WIDTH):
             chunk.probability[slot] = work.after[0, slot]

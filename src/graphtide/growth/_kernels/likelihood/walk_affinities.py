@@ -50,7 +50,8 @@ def _walk(
         for event in range(events.batch_start[batch], events.batch_start[batch + 1]):
             first, pairs = events.start[event], found.start[event]
             nodes = events.node[first : events.start[event + 1]]
-            for one in range(len(nodes)):
+            # Nothing is drawn after an only partner, or after a directed link's head.
+            for one in range(len(nodes) - (len(nodes) == 1 or (internal and log.directed))):
                 total = walk_from(graph, walks, 0, nodes[one : one + 1], frontier)
                 returning[one] = barred_weight(graph, column, frontier, nodes[one], internal)
                 found.reach[0, first + one] = left_after(total, returning[one])

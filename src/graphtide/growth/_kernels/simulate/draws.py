@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from graphtide.core.arrays import Ints
+from graphtide.growth._kernels.activity import remember
 from graphtide.growth._kernels.graph import (
     EVENTS,
     PENDING,
@@ -14,19 +15,18 @@ from graphtide.growth._kernels.graph import (
 )
 from graphtide.growth._kernels.link_log import ONE_MODE
 from graphtide.growth._kernels.node_weights import SPARE
-from graphtide.growth._kernels.simulate.samplers import (
+from graphtide.growth._kernels.simulate.candidates import (
     FIRST_END,
     PARTNER,
     SECOND_END,
     TRIES,
-    UNIFORM,
     Draw,
     Sampler,
-    draw_node,
     has_two_modes,
     is_barred,
     member,
 )
+from graphtide.growth._kernels.simulate.samplers import UNIFORM, draw_node
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees, reweigh
 from graphtide.numerics import pair_table, sum_tree
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
@@ -53,18 +53,18 @@ class LinkPlan(NamedTuple):
 
 
 @inlined
-def _choose_term(sampler: Sampler, role: int) -> int:
+def _choose_term(sampler: Sampler, mixture: int) -> int:
     term = 0
-    if sampler.bound[role, 0] < 1:
+    if sampler.bound[mixture, 0] < 1:
         mark = uniform(sampler.random)
-        while sampler.bound[role, term] <= mark:
+        while sampler.bound[mixture, term] <= mark:
             term += 1
     return term
 
 
 @subroutine
 def _survives(
-    graph: GrowingGraph, trees: WeightTrees, sampler: Sampler, draw: Draw, role: int, node: int
+    graph: GrowingGraph, trees: WeightTrees, sampler: Sampler, draw: Draw, mixture: int, node: int
 ) -> bool:
     """Thin the draws of the positive terms by degree, by what the negative ones take away."""
     anchor, two_mode = draw.drawn, has_two_modes(sampler)
@@ -76,9 +76,9 @@ def _survives(
         nearby = sampler.picks[: draw.picked]
     given = net = 0.0
     for term in range(sampler.signed.shape[1]):
-        if sampler.signed[role, term] == 0:
+        if sampler.signed[mixture, term] == 0:
             continue
-        tree, candidates = sampler.method[role, draw.side, term], draw.old
+        tree, candidates = sampler.method[mixture, draw.side, term], draw.old
         total = trees.sums[tree, sum_tree.TOTAL]
         for slot in range(len(nearby) + (draw.kind != PARTNER and not two_mode)):
             other = nearby[slot] if slot < len(nearby) else anchor
@@ -86,7 +86,7 @@ def _survives(
                 total -= trees.sums[tree, trees.first_leaf + other]
                 candidates -= 1
         own = trees.sums[tree, trees.first_leaf + node]
-        probability = sampler.signed[role, term] * (own / total if total > 0 else 1 / candidates)
+        probability = sampler.signed[mixture, term] * (own / total if total > 0 else 1 / candidates)
         given, net = given + max(probability, 0.0), net + probability
     return uniform(sampler.random) * given <= net
 
@@ -124,16 +124,17 @@ def _draw_event(
             kind, side = FIRST_END, given
         elif newcomer == OPEN:
             kind, drawn = SECOND_END + (clashes > TRIES), picks[0]
-        term = _choose_term(sampler, role)
-        method = sampler.method[role, side, term]
+        mixture = 2 * role + (count > 0)
+        term = _choose_term(sampler, mixture)
+        method = sampler.method[mixture, side, term]
         if kind == FIRST_END and clashes > 4 * TRIES:
             # The law's first ends may have had all their links within this batch.
             method = UNIFORM
         own, other = (old[1], old[0]) if side else old
         draw = Draw(kind, side, own, other - (1 - two_mode), drawn, count)
         node = draw_node(graph, trees, sampler, draw, method)
-        thinned = sampler.signed[role, term] > 0 and clashes <= TRIES
-        if thinned and not _survives(graph, trees, sampler, draw, role, node):
+        thinned = sampler.signed[mixture, term] > 0 and clashes <= TRIES
+        if thinned and not _survives(graph, trees, sampler, draw, mixture, node):
             continue
         if kind >= SECOND_END and distinct:
             pending = direction_bit(graph, picks[0], node) << PENDING
@@ -171,6 +172,9 @@ def grow(
     changed, two_mode = plan.batch_nodes[first_batch], has_two_modes(sampler)
     for node in range(changed):
         graph.touched[node] = node
+    remembers, starts = len(trees.memories.factor) > 0, plan.batch_start
+    for batch in range(first_batch if remembers else 0):
+        remember(trees.memories, trees.weights, tail, head, starts[batch], starts[batch + 1])
     for batch in range(first_batch, stop_batch):
         reweigh(trees, graph.state, graph.touched, changed, two_mode)
         old = plan.batch_nodes[batch], plan.batch_nodes[batch]
@@ -201,4 +205,6 @@ def grow(
                     if other == OPEN:
                         plan.head[link + position] = sampler.picks[position + (one == OPEN)]
             link += links
-        changed = add_batch(graph, tail, head, plan.batch_start[batch], stop, batch)
+        changed = add_batch(graph, tail, head, starts[batch], stop, batch)
+        if remembers:
+            remember(trees.memories, trees.weights, tail, head, starts[batch], stop)

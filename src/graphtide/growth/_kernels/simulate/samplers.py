@@ -6,84 +6,48 @@ likelihood.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.graph import (
     ENDS_USED,
-    EVENTS,
-    PENDING,
     GrowingGraph,
     around,
     bits_of,
-    direction_bit,
 )
 from graphtide.growth._kernels.node_weights import (
     BLANK,
     DEGREE,
     OUT_DEGREE,
     SAME,
-    SPARE,
     boost_of,
     clock_exponent,
     has_clock,
     has_group,
     table_weight,
 )
+from graphtide.growth._kernels.simulate.candidates import (
+    FAINT,
+    SECOND_END,
+    TRIES,
+    Draw,
+    Sampler,
+    has_two_modes,
+    is_barred,
+    member,
+)
+from graphtide.growth._kernels.simulate.pair_draws import by_pairs
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
-from graphtide.growth._kernels.walks import Frontier, Walks, last_column, leads, walk_from
+from graphtide.growth._kernels.walks import last_column, leads, walk_from
 from graphtide.numerics import sum_tree
 from graphtide.numerics.jit import inlined, subroutine
-from graphtide.numerics.splitmix import State, below, uniform
+from graphtide.numerics.splitmix import below, uniform
 
 UNIFORM, ENDS, TWO_STEPS, WALK = -1, -2, -3, -4
 """Methods of drawing. ``WALK - i`` is by walk i, and from 0 up it is by the tree of that index."""
 
-PARTNER, FIRST_END, SECOND_END, SECOND_END_IN_BATCH = range(4)
-TRIES = 24
-_FAINT = 2.0**-500
 _STEPS_A_TRY = 8
 """A try at a path of three steps costs about as much as this many steps of a walk."""
-
-
-class Sampler(NamedTuple):
-    method: Ints  # [role, side drawn from, term]
-    bound: Floats  # [role, term]: the summed weights up to and with the term
-    signed: Floats  # [role, term]: in a law with a negative weight, those of its terms by degree
-    random: State
-    picks: Ints  # the ends drawn so far for this event
-    hidden: Ints  # barred nodes that are out of a tree for one draw
-    hidden_weight: Floats
-    giants: Ints  # [slot, (node, old nodes looked at, length of its row in `free`)]
-    free: Ints  # [slot, position]: the few nodes that a giant is not yet linked to
-    walks: Walks
-    frontier: Frontier
-    crosses: Bools  # [walk]: three plain steps from one mode to the other
-    members: tuple[Ints, ...]  # each side's nodes as they arrive; one empty array with one mode
-
-
-class Draw(NamedTuple):
-    kind: int
-    side: int  # that of the candidates; 0 with one mode
-    old: int  # the old nodes on that side
-    room: int  # the old nodes that any one of those could link to
-    drawn: int  # the newcomer, or the first end, or -1
-    picked: int  # the length of `picks`
-
-
-@inlined
-def has_two_modes(sampler: Sampler) -> bool:
-    """A tuple's length is known to the compiler, so one mode pays nothing for the test."""
-    return len(sampler.members) == 2
-
-
-@inlined
-def member(sampler: Sampler, side: int, place: int) -> int:
-    if not has_two_modes(sampler):
-        return place
-    return sampler.members[-1][place] if side else sampler.members[0][place]
 
 
 @inlined
@@ -91,18 +55,6 @@ def _link_end(graph: GrowingGraph, sampler: Sampler, side: int) -> int:
     """A random place in ``ends``. With two modes, each link has its end on side 0 first."""
     end = below(sampler.random, graph.counters[ENDS_USED])
     return end >> 1 << 1 | side if has_two_modes(sampler) else end
-
-
-@inlined
-def is_barred(graph: GrowingGraph, draw: Draw, node: int) -> bool:
-    if draw.kind == PARTNER:
-        return graph.state[node, SPARE] == graph.counters[EVENTS]
-    if draw.kind == FIRST_END:
-        return graph.state[node, OUT_DEGREE if graph.directed else DEGREE] >= draw.room
-    bit = direction_bit(graph, draw.drawn, node)
-    if draw.kind == SECOND_END_IN_BATCH:
-        bit |= bit << PENDING
-    return node == draw.drawn or bits_of(graph, draw.drawn, node) & bit != 0
 
 
 @subroutine
@@ -174,7 +126,7 @@ def _by_tree(
 ) -> tuple[int, bool]:
     """A node or -1, and whether that is final. Barred nodes leave the tree as they turn up."""
     sums, weights, first_leaf = trees.sums, trees.weights, trees.first_leaf
-    floor = _FAINT if has_clock(weights, term) else 0.0
+    floor = FAINT if has_clock(weights, term) else 0.0
     same = blank = 1.0
     if has_group(weights, term, draw.drawn):
         same, blank = weights.boost[term, SAME, 0], weights.boost[term, BLANK, 0]
@@ -225,7 +177,7 @@ def _by_walk(graph: GrowingGraph, sampler: Sampler, draw: Draw, walk: int) -> in
         node = _try_three_steps(graph, sampler, draw)
         if node >= 0:
             return node
-    frontier, column = sampler.frontier, last_column(sampler.walks, walk)
+    frontier, column = sampler.reach.frontier, last_column(sampler.walks, walk)
     walk_from(graph, sampler.walks, walk, sampler.picks[: draw.picked], frontier)
     middles, amount, total = frontier.node[0, : frontier.size[0]], frontier.amount[0], 0.0
     for middle in middles:
@@ -309,6 +261,8 @@ def draw_node(
         node, settled = -1, False
         if method <= WALK:
             node, settled = _by_walk(graph, sampler, draw, WALK - method), True
+        elif method >= 0 and sampler.factors.is_pairwise[method]:
+            node, settled = by_pairs(graph, trees, sampler, draw, method), True
         elif slot >= 0:
             pass
         elif method >= 0:

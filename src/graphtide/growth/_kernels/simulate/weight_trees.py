@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.growth._kernels.activity import Memories
 from graphtide.growth._kernels.node_weights import (
     NodeWeights,
     clock_exponent,
@@ -28,6 +29,7 @@ class WeightTrees(NamedTuple):
     stack: Ints
     side: Ints  # [term]: the side whose nodes it holds
     side_of: Ints  # [node]; empty with one mode
+    memories: Memories
 
 
 @inlined

@@ -11,6 +11,7 @@ _TRIADIC = walk_rule(
     "closure",
     [Step(), Step()],
     "a friend of a friend of a node that it has already picked (at first, any node)",
+    "the partners that it shares with a node already picked (plus one)",
 )
 
 _FOUR_CYCLES = (

@@ -59,6 +59,13 @@ RULES = [
         (Shape("knot", 1, 1e6, (2.5, 8.5, 32.5), 1.0, True),),
         trait="its partners beyond {knot}",
     ),
+    Rule(
+        "assortativity",
+        "both_degrees",
+        lambda d: d,
+        "",
+        trait="its partners, for each doubling of those of a node already picked",
+    ),
     # Shorthand, which a fit spells out as degree and a factor of above for each knot.
     Rule("attachment", "degree", lambda d: d, "a node by a fitted curve of its partners"),
     Rule("singleton", "degree", lambda d: d == 1, "a node with one partner", in_products=False),

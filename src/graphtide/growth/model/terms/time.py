@@ -1,4 +1,4 @@
-"""Terms that read when a node joined, or last made a link."""
+"""Terms that read when a node joined, or made its links."""
 
 from graphtide.growth.model.rule import Rule, Shape
 
@@ -23,6 +23,14 @@ RULES = [
         "a node that made a new link lately (a pull that fades over about {tau} links)",
         (_tau(),),
         trait="how lately it made a new link (which fades over about {tau} links)",
+    ),
+    Rule(
+        "activity",
+        "activity",
+        lambda tau: 1 / tau,
+        "a node by the new links that it made lately (each fades over about {tau} links)",
+        (_tau(),),
+        trait="the new links that it made lately (each fades over about {tau} links)",
     ),
     Rule(
         "rank",

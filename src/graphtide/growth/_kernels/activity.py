@@ -1,0 +1,65 @@
+"""A node's activity: its links, each counted for less as other links are added.
+
+Only its level at the node's last link is kept here. The clock of that link fades it from there.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from graphtide.core.arrays import Floats, Ints
+from graphtide.growth._kernels.link_log import LinkLog
+from graphtide.growth._kernels.node_weights import NodeWeights
+from graphtide.numerics.jit import bare_kernel, inlined, subroutine
+
+
+class Memories(NamedTuple):
+    """For a history that is being grown."""
+
+    factor: Ints  # [memory]: its place among the factors of the weights
+    level: Floats  # [node, memory]
+    clock: Ints  # [node]: the links up to the end of its last batch
+
+
+def blank_memories(weights: NodeWeights, nodes: int) -> Memories:
+    factors = np.flatnonzero(weights.memory[:, 0])
+    return Memories(factors, np.zeros((nodes, len(factors))), np.zeros(nodes, np.int32))
+
+
+@inlined
+def _with_link(level: float, rate: float, passed: int) -> float:
+    return level * math.exp(-rate * passed) + 1
+
+
+@subroutine
+def remember(
+    memories: Memories, weights: NodeWeights, tail: Ints, head: Ints, first: int, stop: int
+) -> None:
+    """Count the links of one batch, and write their ends' new weights into the tables."""
+    for link in range(first, stop):
+        for node in (tail[link], head[link]):
+            for memory, factor in enumerate(memories.factor):
+                rate, exponent = weights.memory[factor, 0], weights.memory[factor, 1]
+                level = _with_link(memories.level[node, memory], rate, stop - memories.clock[node])
+                memories.level[node, memory] = level
+                weights.table[weights.offset[factor] + node, 0] = level**exponent
+            memories.clock[node] = stop
+
+
+def past_levels(log: LinkLog, past: Ints, rate: float) -> Floats:
+    """For a history that is known: each node's level after each of its links, from ``past`` on."""
+    levels, nodes = np.ones(past[-1]), len(past) - 1
+    _fill_levels(log, past[:-1].copy(), np.zeros(nodes, np.int32), rate, levels)
+    return levels
+
+
+@bare_kernel
+def _fill_levels(log: LinkLog, row: Ints, clock: Ints, rate: float, levels: Floats) -> None:
+    for batch in range(len(log.batch_start) - 1):
+        stop = log.batch_start[batch + 1]
+        for link in range(log.batch_start[batch], stop):
+            for node in (log.tail[link], log.head[link]):
+                before = levels[row[node]] if clock[node] else 0.0
+                row[node] += 1
+                levels[row[node]], clock[node] = _with_link(before, rate, stop - clock[node]), stop

@@ -8,8 +8,8 @@ import numpy as np
 
 from graphtide import Network, growth
 from graphtide.growth.data.outer_model import extended, fixed_outer, seed_clique
+from graphtide.growth.drawing import simulator
 from graphtide.growth.model.formula import parse_model
-from graphtide.growth.simulation import simulator
 from verification.study import histories_asked, print_table
 
 NODES = 20_000

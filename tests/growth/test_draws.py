@@ -11,8 +11,8 @@ from scipy.stats import chi2
 import graphtide as gt
 from graphtide.growth._kernels.simulate.draws import OPEN, LinkPlan
 from graphtide.growth.data.history import History
+from graphtide.growth.drawing import simulator
 from graphtide.growth.model.attributes import Attributes
-from graphtide.growth.simulation import simulator
 from graphtide.growth.simulation.stages import stages_of
 from tests.reference import growth as slow
 from tests.reference.growth import LAWS, network_of, random_rows

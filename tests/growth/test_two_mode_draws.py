@@ -10,8 +10,8 @@ import pytest
 import graphtide as gt
 from graphtide.growth._kernels.simulate.draws import OPEN, LinkPlan
 from graphtide.growth.data.history import History
+from graphtide.growth.drawing import simulator
 from graphtide.growth.model.attributes import Attributes
-from graphtide.growth.simulation import simulator
 from graphtide.growth.simulation.stages import stages_of
 from tests.growth.test_draws import DRAWS, EXTREME, check_distribution
 from tests.reference import growth as slow

@@ -32,14 +32,14 @@ class Region:
     """The coordinates whose sum stays as it starts."""
     carrier: Ints | None = None
     """For each coordinate, the weight that scales all its effect, or else itself."""
-    part: Bools | None = None
-    """Where two sets of weights each keep their own sum: whether a coordinate is of the second."""
+    part: Ints | None = None
+    """Where several sets of weights each keep their own sum: the set of each coordinate."""
 
     @property
     def sums(self) -> list[Bools]:
         """Each set of coordinates that keeps its sum."""
-        second = np.zeros_like(self.summed) if self.part is None else self.part
-        return [each for each in (self.summed & ~second, self.summed & second) if each.any()]
+        part = np.zeros(len(self.low), np.int64) if self.part is None else self.part
+        return [self.summed & (part == each) for each in np.unique(part[self.summed])]
 
     @property
     def dimension(self) -> int:

@@ -169,15 +169,14 @@ def _split(log: LinkLog, cursor: Ints, sets: ChoiceEvents, pairs_before: Ints, e
         sets.batch_start[batch + 1], pairs_before[batch + 1] = count, pairs
 
 
-def sets_of_side(sets: ChoiceEvents, side: Ints, wanted: int) -> ChoiceEvents:
-    """Those of one side's newcomers."""
-    kept, sizes = side[sets.newcomer] == wanted, np.diff(sets.start)
+def some_events(events: ChoiceEvents, kept: Bools) -> ChoiceEvents:
+    sizes, of_sets = np.diff(events.start), kept[: len(events.newcomer)]
     return ChoiceEvents(
-        np.append(0, np.cumsum(kept))[sets.batch_start].astype(np.int32),
+        np.append(0, np.cumsum(kept))[events.batch_start].astype(np.int32),
         np.append(0, np.cumsum(sizes[kept])).astype(np.int32),
-        sets.node[np.repeat(kept, sizes)],
-        sets.newcomer[kept],
-        sets.outward[kept],
+        events.node[np.repeat(kept, sizes)],
+        events.newcomer[of_sets],
+        events.outward[of_sets],
     )
 
 

@@ -24,6 +24,7 @@ class PairFactors(NamedTuple):
     plus: Floats  # [walk]: 1 for a count of paths, and 0 for a chance
     power: Floats  # [walk, parameter]: its exponent
     tilt: Floats  # [term, parameter]: the power of degree that each doubling of the other's adds
+    tilted: Floats  # [term, degree]: the degree to that power; no columns if no term has one
     group_start: Ints  # [term + 1]
     group: Ints  # [attribute, node]; -1 is in no group
     boost: Floats  # [attribute, SAME | BLANK, parameter]
@@ -101,9 +102,9 @@ def by_kind(
     factors: PairFactors, term: int, state: Ints, chooser: int, doublings: int, node: int
 ) -> float:
     """What the factors other than walks give."""
-    weight, power = 1.0, factors.tilt[term, 0] * doublings
-    if power != 0:
-        weight = math.exp(power * math.log(state[node, DEGREE]))
+    weight = (
+        factors.tilted[term, state[node, DEGREE]] ** doublings if factors.tilt[term, 0] else 1.0
+    )
     for attribute in range(factors.group_start[term], factors.group_start[term + 1]):
         related = relation_in(factors, attribute, chooser, node)
         weight *= 1.0 if related == UNRELATED else factors.boost[attribute, related, 0]

@@ -103,7 +103,7 @@ def walk_from(
     return total
 
 
-@subroutine
+@inlined
 def affinity(graph: GrowingGraph, column: int, frontier: Frontier, end: int) -> float:
     """The weight of the walks whose last step, in the direction of ``column``, goes to ``end``."""
     total = 0.0
@@ -117,7 +117,7 @@ def affinity(graph: GrowingGraph, column: int, frontier: Frontier, end: int) -> 
     return total
 
 
-@inlined
+@subroutine
 def barred_weight(
     graph: GrowingGraph, column: int, frontier: Frontier, start: int, internal: bool
 ) -> float:

@@ -1,5 +1,6 @@
 """A network's history as the growth likelihood sees it: batches of first links, and choices."""
 
+from copy import copy
 from datetime import date
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from graphtide.core.errors import UnsuitableError
 from graphtide.growth._kernels.likelihood.by_degree import DegreesMet, degrees_met
 from graphtide.growth._kernels.likelihood.mixture import Affinities
 from graphtide.growth._kernels.link_log import (
+    ChoiceEvents,
     LinkLog,
     OrientedLinks,
     batch_starts,
@@ -18,7 +20,7 @@ from graphtide.growth._kernels.link_log import (
     index_pairs,
     number_by_arrival,
     orient_links,
-    sets_of_side,
+    some_events,
     split_into_events,
 )
 from graphtide.growth.data.choices import Choices
@@ -31,6 +33,7 @@ from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
 from graphtide.numerics.adjacency import Adjacency, adjacency, degrees
 from graphtide.numerics.signatures import signatures
+from graphtide.numerics.splitmix import GOLDEN
 from graphtide.numerics.triangles import closed_triangles
 
 
@@ -61,12 +64,34 @@ class History(Choices, HistoryLike):
         if modes := network.modes:
             self.sides, side = modes.names, modes.side[self.original]
             log = log._replace(side=side, side_nodes=count_sides(side, batch_nodes))
-            by_role = [sets_of_side(sets, side, 0), sets_of_side(sets, side, 1), pairs]
-        super().__init__(log, dict(zip(self.all_roles, by_role, strict=True)))
+            by_role = [*(some_events(sets, side[sets.newcomer] == at) for at in (0, 1)), pairs]
+        self._take(log, dict(zip(self.all_roles, by_role, strict=True)))
         self.score_from(start, len(self.times))
+
+    def _take(self, log: LinkLog, events: dict[Role, ChoiceEvents]) -> None:
+        super().__init__(log, events)
+        vars(self).pop("degrees_met", None)
         self.pass_cache = PassCache()
         self.affinities: dict[tuple[Role, Term], Affinities] = {}
         """The passes of the terms that read pairs, which are slow to make again."""
+
+    def thinned(self, most: int) -> "History":
+        """The same links, with about ``most`` of each role's choices left to score.
+
+        No name or order of rows decides which.
+        """
+        shares = {role: most / max(self.choices(role, self.scored), 1) for role in self.events}
+        if min(shares.values()) >= 1:
+            return self
+        kept = {}
+        for role, events in self.events.items():
+            marks = np.append(0, np.cumsum(self.signatures[events.node]))[events.start]
+            batch = np.repeat(np.arange(len(self.times)), np.diff(events.batch_start))
+            lots = ((np.diff(marks) + batch).view(np.uint64) * GOLDEN) >> np.uint64(11)
+            kept[role] = some_events(events, lots < shares[role] * 2.0**53)
+        thinned = copy(self)
+        thinned._take(self.log, kept)
+        return thinned
 
     def batches_until(self, moment: Moment | date) -> int:
         return int(np.searchsorted(self.times, self.clock.parse(moment), side="right"))
@@ -119,9 +144,14 @@ class History(Choices, HistoryLike):
         frame = self.network.attributes
         if frame is None:
             return Attributes()
+        return Attributes(frame[self.original], self.signatures, self.log.side)
+
+    @cached_property
+    def signatures(self) -> Ints:
+        """A number for each node that only its place in the history decides."""
         log = self.log
         batch = np.repeat(np.arange(len(self.times)), np.diff(log.batch_start))
-        return Attributes(frame[self.original], signatures(log.tail, log.head, batch), log.side)
+        return signatures(log.tail, log.head, batch)
 
     @cached_property
     def oriented(self) -> OrientedLinks:

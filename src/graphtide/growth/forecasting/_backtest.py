@@ -8,6 +8,7 @@ import numpy as np
 from graphtide.core import progress
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.growth.data.history import History
+from graphtide.growth.drawing.simulator import Laws, law_for
 from graphtide.growth.forecasting._probabilities import largest
 from graphtide.growth.forecasting._ranking import rank_links, rankings
 from graphtide.growth.forecasting._records import Backtest, RivalScore
@@ -21,7 +22,6 @@ from graphtide.growth.forecasting._runs import (
 )
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.likelihood.objective import log_likelihood, random_log_likelihood
-from graphtide.growth.simulation.simulator import Laws, law_for
 from graphtide.growth.simulation.stages import stages_of
 from graphtide.results.text import counted
 

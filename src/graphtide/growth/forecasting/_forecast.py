@@ -14,6 +14,7 @@ from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.growth.data.history import History
 from graphtide.growth.diagnostics.records import Band
 from graphtide.growth.diagnostics.twins import measured
+from graphtide.growth.drawing.simulator import check_laws
 from graphtide.growth.forecasting import _backtest, _rehearsal
 from graphtide.growth.forecasting._horizons import Horizon, links_held_out
 from graphtide.growth.forecasting._kept_futures import KeptFutures, check_keep
@@ -32,7 +33,6 @@ from graphtide.growth.forecasting._runs import (
 from graphtide.growth.inference.records import as_setting
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.model.law import ENDS, Role
-from graphtide.growth.simulation.simulator import check_laws
 from graphtide.growth.simulation.stages import fit_to_run
 from graphtide.measures import checkpoints, statistics_for
 from graphtide.network import Moment, Network

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from graphtide.growth.drawing.simulator import Laws
 from graphtide.growth.inference.records import Parameter
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.model.formula import model_of
 from graphtide.growth.model.law import ROLE_FACTS, TURNED, Law, Role, Sides, Term
 from graphtide.growth.model.parameters import slots_of
 from graphtide.growth.model.weight_tables import Population
-from graphtide.growth.simulation.simulator import Laws
 from graphtide.growth.simulation.stages import stages_of
 from graphtide.numerics.tails import Z95
 

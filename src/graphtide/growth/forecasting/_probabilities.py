@@ -18,10 +18,10 @@ from graphtide.growth._kernels.forecast.probabilities import (
 from graphtide.growth._kernels.graph import empty_graph, replay
 from graphtide.growth._kernels.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE
 from graphtide.growth.data.history import History
+from graphtide.growth.drawing.simulator import Laws, crosses, law_for
 from graphtide.growth.forecasting._walks import CrossingTerm, WalkTerm
 from graphtide.growth.model.law import Role, Term
 from graphtide.growth.model.weight_tables import no_weight, stacked, weigh
-from graphtide.growth.simulation.simulator import Laws, crosses, law_for
 from graphtide.numerics.adjacency import one_way
 
 _NONE: Ints = np.empty(0, np.int32)

@@ -9,9 +9,9 @@ from scipy.special import digamma
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.forecast.probabilities import tied_ranks
 from graphtide.growth.data.history import History
+from graphtide.growth.drawing.simulator import Laws
 from graphtide.growth.forecasting._probabilities import Snapshot
 from graphtide.growth.forecasting._records import Ranking
-from graphtide.growth.simulation.simulator import Laws
 
 METHODS = ("law", "preferential_attachment", "common_neighbours", "adamic_adar")
 TWO_MODE_METHODS = ("law", "preferential_attachment", "four_cycles", "random_walk")

@@ -14,6 +14,7 @@ from graphtide.growth._kernels.simulate.draws import LinkPlan
 from graphtide.growth.data.history import History
 from graphtide.growth.diagnostics.records import Band
 from graphtide.growth.diagnostics.twins import band_of, measured, twin_count
+from graphtide.growth.drawing import simulator
 from graphtide.growth.forecasting._kept_futures import AddedLinks
 from graphtide.growth.forecasting._latest_law import LatestLaw
 from graphtide.growth.forecasting._outer_bootstrap import OuterBootstrap
@@ -21,7 +22,6 @@ from graphtide.growth.forecasting._probabilities import Pairs, largest
 from graphtide.growth.forecasting._records import Hub
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.weight_tables import Population, WeightsOutOfRange
-from graphtide.growth.simulation import simulator
 from graphtide.measures.descriptions import COUNTS
 from graphtide.network import first_appearances
 from graphtide.network.pairs import pair_keys

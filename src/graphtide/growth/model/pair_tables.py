@@ -62,6 +62,7 @@ def pair_factors(
         plus,
         np.array([exponent for *_, exponent in walks]).reshape(-1, params),
         tilt,
+        np.maximum(np.arange((population.top_degree + 1) * tilt.any()), 1) ** tilt[:, :1],
         starts[1],
         np.array(groups, np.int32).reshape(-1, nodes),
         np.concatenate([np.empty((0, 2, params)), *boosts]),

@@ -1,6 +1,6 @@
 """Growing networks by a law."""
 
 from graphtide.growth._kernels.simulate.draws import OPEN, PEER, LinkPlan
-from graphtide.growth.simulation.simulator import Laws, fill
+from graphtide.growth.drawing.simulator import Laws, fill
 
 __all__ = ["OPEN", "PEER", "Laws", "LinkPlan", "fill"]

@@ -22,13 +22,13 @@ from graphtide.growth.data.outer_model import (
     fixed_outer,
     seed_clique,
 )
+from graphtide.growth.drawing import simulator
+from graphtide.growth.drawing.simulator import Schedule
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.inference.signed_weights import check as check_signs
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.formula import sides_named
 from graphtide.growth.model.law import ENDS, Sides
-from graphtide.growth.simulation import simulator
-from graphtide.growth.simulation.simulator import Schedule
 from graphtide.growth.simulation.stages import GrowthStage, by_links, replay, stages_of
 from graphtide.network import Moment, Network
 from graphtide.network.modes import UNNAMED, Modes

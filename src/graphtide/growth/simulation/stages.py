@@ -13,12 +13,12 @@ from graphtide.core.arrays import Ints
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import OuterModel, replayed
+from graphtide.growth.drawing import simulator
+from graphtide.growth.drawing.simulator import Laws, Schedule
 from graphtide.growth.inference.fit import fit
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.model.formula import parse_model
 from graphtide.growth.model.law import Law, Role, Sides
-from graphtide.growth.simulation import simulator
-from graphtide.growth.simulation.simulator import Laws, Schedule
 from graphtide.network import Moment, Network
 
 Measured = TypeVar("Measured")

@@ -89,7 +89,7 @@ def weight_alone(weights: NodeWeights, state: Ints, node: int, origin: float) ->
     return weight * math.exp(clock_exponent(weights, 0, state, node, 0) - origin) if weight else 0.0
 
 
-@subroutine
+@inlined
 def _enter(totals: KindTotals, factors: PairFactors, node: int, sign: float) -> None:
     weight, log_degree = sign * totals.value[node], totals.slope[node, 0]
     step = math.exp(factors.tilt[0, 0] * log_degree)
@@ -104,7 +104,7 @@ def _enter(totals: KindTotals, factors: PairFactors, node: int, sign: float) -> 
         weight *= step
 
 
-@subroutine
+@inlined
 def _weigh(totals: KindTotals, weights: NodeWeights, state: Ints, node: int) -> None:
     totals.value[node] = weight_alone(weights, state, node, totals.origin[0])
     totals.slope[node, 0] = math.log(state[node, DEGREE])
@@ -128,19 +128,16 @@ def follow(
     top, sums = totals.origin[0], totals.sums
     for node in nodes:
         top = max(top, clock_exponent(weights, 0, state, node, 0))
-    if top < totals.origin[0] + _CLOCK_SPAN:
-        for node in nodes:
-            _enter(totals, factors, node, -1.0)
-            _weigh(totals, weights, state, node)
-            _enter(totals, factors, node, 1.0)
-        return
-    totals.origin[0] = top
-    for doublings in range(sums.shape[1]):
-        totals.highest[doublings] = 0.0
+    starts_over = top > totals.origin[0] + _CLOCK_SPAN
+    for doublings in range(sums.shape[1] if starts_over else 0):
+        totals.origin[0], totals.highest[doublings] = top, 0.0
         for row in range(len(sums)):
             for param in range(sums.shape[2]):
                 sums[row, doublings, param] = 0.0
-    for node in range(old):
+    for place in range(old if starts_over else len(nodes)):
+        node = place if starts_over else nodes[place]
+        if not starts_over:
+            _enter(totals, factors, node, -1.0)
         _weigh(totals, weights, state, node)
         _enter(totals, factors, node, 1.0)
 

@@ -159,7 +159,7 @@ def _is_confined(product: _Product, draw: _Draw) -> bool:
     return draw.has_walked and product.factors.is_confined[0]
 
 
-@subroutine
+@inlined
 def _bar(product: _Product, state: Ints, draw: _Draw, node: int) -> None:
     product.barred[node] = draw.mark
     if not _is_confined(product, draw):

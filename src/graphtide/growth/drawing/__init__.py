@@ -1,0 +1,1 @@
+"""Drawing the open ends of planned links, by laws whose numbers are all written."""

@@ -155,8 +155,9 @@ def test_the_printed_model_scores_the_same_whatever_the_sides_are_called(net, na
     [
         ("random + triangles", "no triangle"),
         ("product(degree, triangles)", "no triangle"),
-        ("new: random; internal: random + walk", "an internal link draws"),
+        ("new: random; internal: random + strolling", "an internal link draws"),
         ("new: random + roaming; internal: random", "a newcomer draws"),
+        ("unanswered", "needs a directed"),
         ("new book: degree", "no side named 'book'"),
         ("new user: degree; new source: random", "twice"),
         ("internal user: degree", "names the role"),

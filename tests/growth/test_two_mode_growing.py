@@ -173,7 +173,7 @@ def test_a_fit_follows_its_sides_where_a_network_has_them_the_other_way():
     ("model", "options", "cause"),
     [
         ("triangles", {}, "no triangle"),
-        ("walk", {}, "cannot end on the side from which an internal link"),
+        ("strolling", {}, "cannot end on the side from which an internal link"),
         ("degree", {"source_share": 1.5}, "source_share= cannot be 1.5"),
         ("degree", {"side_names": "user"}, "two different names"),
         ("degree", {"two_mode": False}, "one mode is asked for"),
@@ -187,10 +187,10 @@ def test_refusals(model, options, cause):
 
 
 def test_a_walk_need_only_suit_the_roles_that_draw():
-    net = grown("walk", internal_links=0)
-    assert gt.growth.forecast(net, "walk", runs=40, rng=1).partners
+    net = grown("strolling", internal_links=0)
+    assert gt.growth.forecast(net, "strolling", runs=40, rng=1).partners
     with pytest.raises(InputError, match="an internal link"):
-        gt.growth.forecast(net, "walk", node=net.labels[0], runs=40, rng=1)
+        gt.growth.forecast(net, "strolling", node=net.labels[0], runs=40, rng=1)
 
 
 def test_twins_compare_each_side_and_four_cycles():

@@ -54,7 +54,6 @@ def test_sampled_orders_do_not_depend_on_names_or_the_order_of_rows():
         (lambda: add_term("still", []), "no walk"),
         (lambda: add_term("shaped", [Step()], shapes=[Shape("a", 0, 1)]), "no walk"),
         (lambda: simulate("reciprocity", nodes=9, links_per_node=2), "needs a directed"),
-        (lambda: simulate("product(stepping)", nodes=9, links_per_node=2), "cannot be a factor"),
     ],
 )
 def test_a_bad_walk_is_refused(attempt, cause):

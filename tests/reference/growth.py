@@ -19,6 +19,7 @@ from graphtide.growth.model.formula import parse_law
 
 # These stand for the walks that users may add.
 add_term("stepping", [Step()])
+add_term("strolling", [Step(weight=lambda d: 1 / d)] * 2)
 add_term("roaming", [Step(), Step(weight=lambda d: 1 / np.sqrt(d)), Step(weight=lambda d: d > 2)])
 add_term("cociting", [Step("in", lambda d: 1 / d), Step("out")])
 

@@ -214,7 +214,7 @@ def _prepare(
         population.side,
         blank_memories(weights, nodes),
     )
-    needs_room = factors.is_pairwise.any() or not walks.is_two_step.all()
+    needs_room = bool(factors.is_pairwise.any()) or not walks.is_two_step.all()
     giants = min(4 * population.links // nodes + 1, 64)
     sampler = Sampler(
         method,

@@ -55,8 +55,17 @@ def weight_curves(likelihood: Likelihood, point: Floats, part: RoleFit) -> list[
     terms = (space.law.terms[term] for term in space.term_of[free])
     bands = zip(terms, weights.tolist(), low.tolist(), high.tolist(), strict=True)
     return [
-        Curve(part.role, term.text(3), times, *map(tuple, band), side=part.side, draw=term.draw)
-        for term, *band in bands
+        Curve(
+            part.role,
+            term.text(3),
+            times,
+            tuple(middle),
+            tuple(least),
+            tuple(most),
+            part.side,
+            term.draw,
+        )
+        for term, middle, least, most in bands
     ]
 
 

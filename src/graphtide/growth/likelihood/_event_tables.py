@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -67,14 +68,12 @@ class SetTable(EventTable):
         before = np.cumsum([0, *map(len, pair)])
         places = np.argsort(mix.walk[mix.walk >= 0]) if len(params) > 1 else slice(None)
         rows = _stacked([each + offset for each, offset in zip(row, before, strict=False)])
-        joined = Affinities(_stacked(reach)[places], start[0], _stacked(pair), rows[places])
+        joined: list[Any] = [_stacked(reach)[places], start[0], _stacked(pair), rows[places]]
         if any(map(len, first)):
             uniform = 1 / np.repeat(self.sets.old, np.diff(self.start))[None]
-            firsts = _stacked([each if len(each) else uniform for each in first])
-            joined = joined._replace(first=firsts[places])
+            joined.append(_stacked([each if len(each) else uniform for each in first])[places])
         # One layout, so that the kernels are compiled once.
-        joined = Affinities(*map(np.ascontiguousarray, joined))
-        self.sets = self.sets._replace(affinities=joined)
+        self.sets = self.sets._replace(affinities=Affinities(*map(np.ascontiguousarray, joined)))
         if len(self.orders.row):
             orders.weigh_orders(self.sets, mix, self.orders, np.empty(mixture.MAX_ORDERED))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Floats, Ints
 from graphtide.growth._kernels.node_weights import BLANK, SAME
 from graphtide.growth._kernels.pair_factors import PairFactors
 from graphtide.growth.model.law import Role, Term, TermFactor
@@ -29,7 +29,8 @@ def pair_factors(
     """Each term is for the role in its place. Only a single one can be ``nudged``."""
     params, nodes = 1 + len(nudged), population.batch_nodes[-1]
     walks: list[tuple[TermFactor, Role, Floats]] = []
-    groups, boosts, tilt = [], [], np.zeros((len(terms), params))
+    groups: list[Ints] = []
+    boosts, tilt = [], np.zeros((len(terms), params))
     starts = np.zeros((2, len(terms) + 1), np.int64)
     for index, (term, role) in enumerate(zip(terms, roles, strict=True)):
         # Each factor's exponent, and then its derivative by each parameter.

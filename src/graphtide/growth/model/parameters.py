@@ -112,7 +112,9 @@ class Space:
         fixed = self.is_weight & ~summed
         low[fixed] = high[fixed] = self.start[fixed]
         strides = np.array([shape.stride for shape in self.shapes])
-        self.region = Region(low, high, strides, summed, self.leads[self.term_of], 1 - self.serves[0])
+        self.region = Region(
+            low, high, strides, summed, self.leads[self.term_of], 1 - self.serves[0]
+        )
 
     @property
     def dimension(self) -> int:

@@ -100,7 +100,7 @@ def _effects(factor: TermFactor, in_product: bool, population: Population) -> di
     assert exponent is not None
     if rule.reads in _SCALARS:
         rate = rule.formula(*factor.shapes) if rule.shapes else 1
-        found = {_SCALARS[rule.reads]: exponent * rate}
+        found: dict[int, Any] = {_SCALARS[rule.reads]: exponent * rate}
         if rule.reads == "activity" and population.log is not None:
             found[columns.PAST] = past_levels(population.log, population.past, rate) ** exponent
         return found

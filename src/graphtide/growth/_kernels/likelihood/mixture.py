@@ -44,10 +44,8 @@ def blank_affinities(events: ChoiceEvents, *, is_symmetric: bool, walks: int = 1
     start = np.zeros(len(size) + 1, np.int64)
     np.cumsum(np.where(size > MAX_ORDERED, size, size * (size - 1) // 2), out=start[1:])
     rows = 2 - is_symmetric
-    pair, row = (
-        np.zeros((walks * rows, start[-1])),
-        rows * np.arange(walks)[:, None] + [0, rows - 1],
-    )
+    pair = np.zeros((walks * rows, start[-1]))
+    row = np.arange(len(pair)).reshape(walks, rows).take([0, -1], axis=1)
     return Affinities(np.zeros((walks, len(events.node))), start, pair, row)
 
 

@@ -56,7 +56,7 @@ def _with(pick: _Pick, node: int, weight: float, random: State) -> _Pick:
     total = pick.total + weight
     if total <= pick.until:
         return _Pick(pick.node, total, pick.until)
-    return _Pick(np.int64(node), total, total / (1 - uniform(random)))
+    return _Pick(int(np.int64(node)), total, total / (1 - uniform(random)))
 
 
 @inlined

@@ -68,6 +68,9 @@ class Parameter:
     """With two modes: the side whose newcomers follow this law."""
     draw: Draw | None = None
     """In a law for each draw: the one that its term serves."""
+    likeliest: float | None = None
+    """For a weight that twins guided: where the likelihood alone puts it. The error and p-value are
+    then of that value, and the interval is widened to hold both."""
 
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
@@ -196,6 +199,30 @@ class SideRival:
     suffices: bool = False
     share: float | None = None
     """None if its nodes come and go too fast to have a lasting fitness."""
+
+
+@dataclass(frozen=True)
+class GuidingStatistic:
+    """A statistic at the end of the history, beside the median twin of each of two laws."""
+
+    name: str
+    """Its key among the twins' statistics."""
+    real: float
+    likeliest: float
+    chosen: float
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """The likeliest weights grew twins that missed the real network, so the search took others."""
+
+    statistics: tuple[GuidingStatistic, ...]
+    c0_lost: float
+    """As a share of the c0 of the likeliest weights."""
+    ran_away: bool
+    """Whether the twins of those grew a hub of several times the real one's degree."""
+    links: int
+    """In each twin: all, or the first of a large history."""
 
 
 def expression_of(roles: tuple[RoleFit, ...], text: Callable[[str], str] = str) -> str:

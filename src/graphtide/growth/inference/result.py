@@ -13,6 +13,7 @@ from graphtide.growth.inference.records import (
     ChangeKind,
     Curve,
     FitnessRival,
+    Guidance,
     Parameter,
     Regime,
     RoleFit,
@@ -68,6 +69,8 @@ class GrowthFit(Result):
     """For each attribute that was read or tried and has blanks: their share of the nodes."""
     sides: Sides | None = None
     """The names of the two modes, if the network had two."""
+    guidance: Guidance | None = None
+    """Where the twins' statistics guided a search."""
 
     def __post_init__(self) -> None:
         if self.provenance.version in unsettled.UNMARKED_VERSIONS:
@@ -185,7 +188,7 @@ def _with_marks(roles: tuple[RoleFit, ...]) -> dict[str, Any]:
 
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value")
+    floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value", "likeliest")
     words = ("unsettled", "side", "draw")
     kinds = dict.fromkeys(floats, pl.Float64) | dict.fromkeys(words, pl.String)
     return pl.DataFrame(rows, schema_overrides=kinds, infer_schema_length=None)

@@ -65,7 +65,8 @@ nav:
       - licence.md
   - Questions:
       - Data: [input.md, two-modes.md, networks.md, probabilistic.md, generators.md]
-      - Growth: [growth.md, regimes.md, attachment.md, forecasts.md, power-laws.md, peers.md]
+      - Growth:
+          [growth.md, twins.md, regimes.md, attachment.md, forecasts.md, power-laws.md, peers.md]
       - Events: [events.md, event-forecasts.md, link-ends.md, event-simulation.md]
       - Dynamics:
           [dynamics.md, journeys.md, spreading.md, communities.md, distances.md, null-models.md]

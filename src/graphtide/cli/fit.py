@@ -37,9 +37,12 @@ def fit(edges: str, reading: cli.Reading, outputs: cli.Outputs, **options: Any) 
 
     \b
     Terms: random, degree, in_degree, out_degree, power(alpha), pfp(delta),
-    triangles, closure, singleton, doubleton, recent(tau), age(tau), rank(alpha),
-    and products such as product(degree, triangles^0.5, attr(size), same(town)).
+    singleton, doubleton, triangles, closure, copying, walk, activity(tau),
+    recent(tau), age(tau), rank(alpha) and, if directed, reciprocity, unanswered,
+    transitivity, cycle, shared_source and shared_target.
+    Products multiply: product(degree, closure, assortativity, same(town)).
     A number that is written is fixed, and one that is left out is fitted.
+    In "degree then copying", degree makes a first choice and copying the rest.
     A role can have its own law: "new: degree; internal: closure" or, with two
     modes, "new user: degree; new movie: random".
 

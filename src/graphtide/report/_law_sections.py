@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from graphtide.growth import GrowthFit, RoleFit
-from graphtide.growth.inference import drift_note, number_blocks, regime_tables
+from graphtide.growth.inference import drift_note, guidance_blocks, number_blocks, regime_tables
 from graphtide.network import Clock
 from graphtide.report._page import Block, Finding, Folded, Section, readable
 from graphtide.results import Text, TextTable
@@ -19,19 +19,32 @@ _NAMED = 3
 
 def the_law(law: GrowthFit) -> Section:
     figures = law.figures()
-    blocks: list[Block] = [
-        Text(
-            "The law is a mixture of simple rules, called terms. Each time a node is chosen, one "
-            "term does the choosing, and its weight says how often. The intervals allow for links "
-            "that come in bursts. A small p means that the history needs the term."
-        ),
-        figures["weights"],
-    ]
+    opening = (
+        "The law is a mixture of simple rules, called terms. Each time a node is chosen, one term "
+        "does the choosing, and its weight says how often."
+    )
+    if any(each.draw for each in law.parameters):
+        opening += " A first choice and those that follow it can each have a mixture of their own."
+    reading = (
+        "The intervals allow for links that come in bursts. A small p means that the history needs "
+        "the term."
+    )
+    numbers: list[Block] = [figures["weights"]]
     for part in law.roles:
-        blocks += [Text(f"{part.title}: {counted(part.choices, 'choice')}", "heading")]
-        blocks += number_blocks(part)
+        numbers += [Text(f"{part.title}: {counted(part.choices, 'choice')}", "heading")]
+        numbers += number_blocks(part, law.directed)
     if "profiles" in figures:
-        blocks += [Text("How sharply each shape is known", "heading"), figures["profiles"]]
+        numbers += [Text("How sharply each shape is known", "heading"), figures["profiles"]]
+    blocks: list[Block] = [Text(f"{opening} {reading}"), *numbers]
+    if "families" in figures:
+        blocks = [
+            Text(f"{opening} Terms that pick much the same nodes are shown as one family."),
+            figures["families"],
+            Folded("Every term, with its interval", [Text(reading), *numbers]),
+        ]
+    if law.guidance:
+        blocks += [Text("Guided by its twins", "heading")]
+        blocks += guidance_blocks(law.guidance, law.sides)
     details: list[Block] = [
         Text(law.scores()),
         Text("To use this law in other commands, give it as --model:"),
@@ -100,7 +113,7 @@ def the_regimes(law: GrowthFit) -> Section:
     moments = [each for c in law.changes for each in (c.time, c.earliest, c.latest)]
     moments += [each for regime in law.regimes for each in (regime.start, regime.end)]
     shown = dict(zip(moments, readable(moments, law.clock), strict=True))
-    changes, regimes = regime_tables(law.regimes, law.changes, shown)
+    changes, regimes = regime_tables(law.regimes, law.changes, shown, law.directed)
     note = drift_note(law.drift, is_capped=law.is_capped, besides=True)
     blocks: list[Block] = [
         Text(f"The history is better described as {len(law.regimes)} stretches, or regimes.{note}"),

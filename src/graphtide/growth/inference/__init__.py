@@ -1,6 +1,11 @@
 """From a history to a fitted law, with its errors, rivals and regimes."""
 
 from graphtide.growth.inference.role_fit import fit_role
-from graphtide.growth.inference.wording import drift_note, number_blocks, regime_tables
+from graphtide.growth.inference.wording import (
+    drift_note,
+    guidance_blocks,
+    number_blocks,
+    regime_tables,
+)
 
-__all__ = ["drift_note", "fit_role", "number_blocks", "regime_tables"]
+__all__ = ["drift_note", "fit_role", "guidance_blocks", "number_blocks", "regime_tables"]

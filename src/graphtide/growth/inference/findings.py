@@ -1,21 +1,18 @@
 """What a fitted law says, in sentences. A number that the history does not settle is not quoted."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from graphtide.growth.data.protocol import Account
-from graphtide.growth.inference import wording
+from graphtide.growth.inference import _families, wording
+from graphtide.growth.inference._families import Share, family_of, shares_of
+from graphtide.growth.inference._meanings import blind, meaning
+from graphtide.growth.inference._readings import Numbers, draws_of, is_long, terms_of
 from graphtide.growth.inference.records import FitnessRival, Parameter, RoleFit, SideRival
 from graphtide.growth.inference.unsettled import HANDFUL
-from graphtide.growth.model import RULES, Term, TermFactor, parse_law
-from graphtide.growth.model.law import ENDS
-from graphtide.growth.model.rule import ATTRIBUTES, CLOCKS, COUNTS, Reads
+from graphtide.growth.model import Term
 from graphtide.network.modes import plural, singular
 from graphtide.results.text import counted, listed, number, percent
-
-Numbers = Mapping[str, Parameter]
-"""A term's numbers, by name."""
 
 _CHOOSERS = {
     "new": "A newcomer picks each of its partners",
@@ -23,17 +20,10 @@ _CHOOSERS = {
     "all": "Every new link picks its old nodes",
 }
 _NEARLY_ALL = 0.9
-_FLAT = {"power": 0.0, "pfp": -0.35}
-"""The shapes below which the pull falls with degree: for pfp, from about 25 partners on."""
-_SUBJECTS: dict[Reads, str] = {
-    "degree": "its partners",
-    "in_degree": "the links to it",
-    "out_degree": "the links that it has sent",
-    "triangles": "its triangles",
-    "first_link": "its youth",
-    "last_link": "how lately it made a new link",
-    "rank": "how early it joined",
-}
+_LASTING = 0.05
+"""Activity that takes this share of the choices to fade is much like a count of partners."""
+_SMALL_SHARE = 0.05
+_FAMILIES_TOLD = 4
 
 
 def of_role(part: RoleFit, directed: bool, rival: FitnessRival | None) -> tuple[str, list[str]]:
@@ -54,10 +44,67 @@ def of_role(part: RoleFit, directed: bool, rival: FitnessRival | None) -> tuple[
     if favours_the_linked(part):
         worth += f" {rich_or_different(rival, part.chosen)}".rstrip()
     if len(terms) == 1:
-        return f"{chooser} by one rule: {_picked(part, *terms[0])}.{worth}", []
-    items = [f"{_how_often(each['weight'])}, {_picked(part, term, each)}" for term, each in terms]
-    text = f"{chooser} by a mixture of rules.{worth} The rules pick:"
-    return text, items + wording.cautions(part)
+        return f"{chooser} by one rule: {_picked(part, directed, *terms[0])}.{worth}", []
+    text = f"{chooser} by a mixture of rules.{worth}"
+    if is_long(part):
+        rough = ["Some of these rules can stand in for each other, so the shares are rough."]
+        notes = rough * bool(part.indistinguishable) + wording.cautions_on_the_whole(part)
+        return text, in_brief(part, directed) + notes
+    items = []
+    for draw, name in draws_of(part, directed).items():
+        mixture = [(term, numbers) for term, numbers in terms if term.draw == draw]
+        items += [
+            _item(part, directed, *each, name, is_alone=len(mixture) == 1) for each in mixture
+        ]
+    return f"{text} The rules pick:", items + wording.cautions(part)
+
+
+def in_brief(part: RoleFit, directed: bool) -> list[str]:
+    """A long law as a sentence for each draw, and one for each term that reads attributes."""
+    sentences = []
+    for draw, name in draws_of(part, directed).items():
+        shares = shares_of(part, draw, directed)
+        told = [each for each in shares[:_FAMILIES_TOLD] if abs(each.weight) >= _SMALL_SHARE]
+        told = shares if len(told) >= len(shares) - 1 else told
+        clauses = [_clause(part, directed, each, draw is None) for each in told]
+        if rest := shares[len(told) :]:
+            titles = listed(each.family.title for each in rest)
+            clauses.append(f"the rest by {titles}")
+        subject = f"The {name}" if name else "The choice"
+        sentences.append(f"{subject}: {'; '.join(clauses)}.")
+        for share in shares:
+            if share.family == _families.ATTRIBUTES:
+                items = (_item(part, directed, *each, name) for each in share.terms)
+                sentences += [f"{item[0].upper()}{item[1:]}." for item in items]
+    return sentences
+
+
+def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool) -> str:
+    """How often one family picks, and what."""
+    weights = [numbers["weight"] for _, numbers in share.terms]
+    often = f"{percent(share.weight)} of the time"
+    if any(each.unsettled == "no_bounds" for each in weights):
+        often = "for a share of the time that the history does not settle"
+    elif share.weight < 0:
+        often = f"less often (weight {share.weight:.2f})"
+    if not share.family.picks:
+        return f"{often}, {_picked(part, directed, *share.terms[0])}"
+    aside = ""
+    if any(term.reads("neighbours") for term, _ in share.terms):
+        aside = " (from the second choice on)" * (
+            makes_first_draws and share.family != _families.CHANCE
+        )
+    elif share.memories and "lately" in share.family.picks:
+        span = dict.fromkeys(number(each, 2) for each in (share.memories[0], share.memories[-1]))
+        aside = f" (a pull that fades over {' to '.join(span)} links)"
+    return f"{often}, {_with_noun(part, share.family.picks)}{aside}"
+
+
+def _item(
+    part: RoleFit, directed: bool, term: Term, numbers: Numbers, draw: str, is_alone: bool = False
+) -> str:
+    often = "" if is_alone else f"{_how_often(numbers['weight'])}, "
+    return f"{f'for the {draw}, ' * bool(draw)}{often}{_picked(part, directed, term, numbers)}"
 
 
 def _chooser(part: RoleFit, directed: bool) -> str:
@@ -76,19 +123,28 @@ def _chooser(part: RoleFit, directed: bool) -> str:
     return f"A new link between an old {first} and an old {second} picks each of its ends"
 
 
-def _picked(part: RoleFit, term: Term, numbers: Numbers) -> str:
+def _picked(part: RoleFit, directed: bool, term: Term, numbers: Numbers) -> str:
     """``meaning``, in the names of the sides if there are two."""
-    if part.sides is None:
-        return meaning(term, numbers)
-    if templates := term.factors[0].rule.two_mode_meanings:
+    if term.is_walk and family_of(term, part, directed) == _families.CHANCE:
+        return _with_noun(part, blind(term))
+    text = meaning(term, numbers)
+    templates = term.factors[0].rule.two_mode_meanings
+    if part.sides and templates and not term.is_product:
         node, other = (part.chosen[0], part.side) if part.side else part.sides
-        return templates[part.side is None].format(
+        text = templates[part.side is None].format(
             node=singular(node), nodes=plural(node), others=plural(other)
         )
+    # A rule for the later draws never makes a first.
+    return _with_noun(part, text.partition(" (at first, ")[0] if term.draw else text)
+
+
+def _with_noun(part: RoleFit, text: str) -> str:
+    if part.sides is None:
+        return text
     noun = " or ".join(map(singular, part.chosen))
     article = "an" if re.match(r"[aeio]|u[^aeiou]{2}", noun.lower()) else "a"
     words = {"a node": f"{article} {noun}", "any node": f"any {noun}"}
-    return re.sub(r"^(a|any) node\b", lambda found: words[found[0]], meaning(term, numbers))
+    return re.sub(r"^(a|any) node\b", lambda found: words[found[0]], text)
 
 
 def of_coverage(account: Account, choices: int) -> str:
@@ -114,16 +170,6 @@ def of_coverage(account: Account, choices: int) -> str:
     return text
 
 
-def terms_of(part: RoleFit) -> list[tuple[Term, Numbers]]:
-    """The terms that have any weight, the heaviest first."""
-    found = [
-        (term, {each.name: each for each in part.parameters if each.position == position})
-        for position, term in enumerate(parse_law(part.model).terms)
-    ]
-    used = [each for each in found if each[1]["weight"].estimate]
-    return sorted(used, key=lambda each: -each[1]["weight"].estimate)
-
-
 def _how_often(weight: Parameter) -> str:
     if weight.unsettled == "few_links":
         return "in a handful of cases"
@@ -138,28 +184,12 @@ def _how_often(weight: Parameter) -> str:
     return f"{text} (likely {weight.low:.{digits}%} to {weight.high:.{digits}%})"
 
 
-def meaning(term: Term, numbers: Numbers) -> str:
-    """Completes "picks ...", for a reader who is no specialist."""
-    if not term.is_product:
-        factor = term.factors[0]
-        doubt = _doubt(factor, [numbers[shape.name] for shape in factor.rule.shapes])
-        return f"a node by {doubt}" if doubt else _filled(factor.rule.meaning, factor)
-    if {factor.name for factor in term.factors} == {"degree", "above"}:
-        return RULES["attachment"].meaning
-    tests = max(len(term.attribute_effects), 1)
-    factors = (each for each in term.factors if not each.is_about_blanks)
-    pulls = list(dict.fromkeys(_pull(each, numbers, tests) for each in factors))
-    if len(pulls) < 2:
-        return f"a node by {pulls[0] if pulls else 'whether its attributes are on record'}"
-    return f"a node by several pulls that multiply: {listed(pulls)}"
-
-
 def favours_the_linked(part: RoleFit) -> bool:
     """Whether the law has a term by which the rich get richer."""
     return not (part.impossible or part.plain_chance) and any(
-        numbers["weight"].estimate > 0 and _rises(factor)
+        numbers["weight"].estimate > 0
+        and _families.favours_the_linked(term, _LASTING * part.choices)
         for term, numbers in terms_of(part)
-        for factor in term.factors
     )
 
 
@@ -187,67 +217,3 @@ def _verdict(rival: FitnessRival | SideRival, nodes: str) -> str:
         f"{nodes} that merely differ from the start explain the pull of the well linked less well "
         f"({percent(rival.share)} as much)."
     )
-
-
-def _rises(factor: TermFactor) -> bool:
-    if factor.rule.reads not in COUNTS or factor.name in ("singleton", "doubleton"):
-        return False
-    slope = (factor.shapes[0] or 0) - _FLAT[factor.name] if factor.name in _FLAT else 1
-    return (factor.exponent or 0) * slope > 0
-
-
-def _pull(factor: TermFactor, numbers: Numbers, tests: int) -> str:
-    """One factor of a product, as one of so many ``tests`` of attributes."""
-    shapes = [numbers[f"{factor.name}.{shape.name}"] for shape in factor.rule.shapes]
-    trait = _filled(factor.rule.trait, factor) or factor.label(3)
-    if factor.side is not None:
-        trait = f"{trait} as a {ENDS[factor.side]}"
-    # Where a shape is fitted in place of the exponent, that is a written 1.
-    exponent = numbers.get(factor.label()) or numbers.get(factor.name)
-    if doubt := _doubt(factor, shapes):
-        return doubt
-    if exponent is None or (exponent.fixed and exponent.estimate == 1 and factor.column is None):
-        return trait
-    if factor.level and (exponent.unsettled == "few_links" or not exponent.is_clear(tests)):
-        # The categories that show nothing are told as one.
-        return f"its {factor.column} (in ways that the history does not settle)"
-    if not exponent.is_clear(tests if factor.column else 1):
-        return f"{trait} (no clear effect)"
-    if exponent.unsettled:
-        return _unquoted(trait, exponent.estimate)
-    is_ratio = factor.rule.reads in ATTRIBUTES and factor.name != "attr"
-    estimate, *ends = (
-        number(math.exp(min(each, 700))) if is_ratio else number(each, 2)
-        for each in (exponent.estimate, exponent.low, exponent.high)
-        if each is not None
-    )
-    likely = f" (likely {' to '.join(ends)})" if ends and factor.column else ""
-    if is_ratio:
-        return f"{estimate} times{likely} for {trait}"
-    return f"{trait} to the power {estimate}{likely}"
-
-
-def _doubt(factor: TermFactor, shapes: list[Parameter]) -> str:
-    """The factor without its shapes, if one is unsettled. Otherwise empty."""
-    if not (unsettled := [shape for shape in shapes if shape.unsettled]):
-        return ""
-    shape, subject = unsettled[0], _SUBJECTS[factor.rule.reads]
-    if factor.rule.reads in CLOCKS:
-        # An endless memory is no pull at all.
-        is_clear = shape.unsettled in ("no_lower_bound", "few_links")
-        return _unquoted(subject, 1.0) if is_clear else f"{subject} (no clear effect)"
-    if factor.name in ("power", "rank"):
-        is_clear = shape.is_clear()
-        return _unquoted(subject, shape.estimate) if is_clear else f"{subject} (no clear effect)"
-    return f"{subject} (by a curve that the history does not settle)"
-
-
-def _unquoted(subject: str, sign: float) -> str:
-    effect = "an advantage" if sign > 0 else "a handicap"
-    return f"{subject} ({effect} whose size the history does not settle)"
-
-
-def _filled(phrase: str, factor: TermFactor) -> str:
-    shapes = zip(factor.rule.shapes, factor.shapes, strict=True)
-    words = {shape.name: number(value) for shape, value in shapes}
-    return phrase.format(**words | {"column": factor.column, "level": factor.level})

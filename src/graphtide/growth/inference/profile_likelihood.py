@@ -153,6 +153,7 @@ class ProfileLikelihood:
             tuple(float(curve[position]) for position in sorted(curve)),
             float(Z95**2 * covariance.inflation(param)),
             shape.logarithmic,
+            int(space.term_of[param]),
         )
 
     def _end(self, param: int, limit: float, *, refit: bool) -> float:

@@ -90,6 +90,8 @@ class ProfileCurve:
     threshold: float
     """The rise at which a value is rejected at the 5% level."""
     logarithmic: bool
+    position: int | None = None
+    """The term's place in its law."""
 
 
 @dataclass(frozen=True)

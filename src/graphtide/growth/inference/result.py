@@ -8,6 +8,7 @@ import polars as pl
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth.data import Account, OuterModel
 from graphtide.growth.inference import findings, plots, unsettled, wording
+from graphtide.growth.inference._readings import is_long
 from graphtide.growth.inference.records import (
     Change,
     ChangeKind,
@@ -25,7 +26,7 @@ from graphtide.growth.model.formula import parse_law, parse_model
 from graphtide.growth.model.law import TURNED, Draw, Law, Role, Sides, needs_two_modes
 from graphtide.network import Clock
 from graphtide.network.modes import plural
-from graphtide.results import Chart, Description, Figure, Result
+from graphtide.results import Chart, Description, Figure, Result, Text
 from graphtide.results.charts import grid
 from graphtide.results.text import counted
 
@@ -120,7 +121,13 @@ class GrowthFit(Result):
 
     def _describe(self) -> Description:
         for part in self.roles:
-            yield from wording.role(part)
+            is_told = is_long(part) and not (part.impossible or part.plain_chance)
+            brief = findings.in_brief(part, self.directed) if is_told else ()
+            yield from wording.role(part, self.directed, brief)
+        if self.provenance.settings.get("signed") and any(each.draw for each in self.parameters):
+            yield Text("A law with 'then' has no negative weights, even if signed.", "caution")
+        if self.guidance:
+            yield from wording.guidance_blocks(self.guidance, self.sides)
         yield self.scores()
         yield "(c0 is how many times likelier than chance the law finds a typical choice.)"
         yield wording.coverage(self.account)
@@ -128,7 +135,9 @@ class GrowthFit(Result):
         if self.fitness_rival:
             yield findings.rich_or_different(self.fitness_rival)
         if self.regimes:
-            yield from wording.regimes(self.regimes, self.changes, self.drift, self.is_capped)
+            yield from wording.regimes(
+                self.regimes, self.changes, self.drift, self.is_capped, self.directed
+            )
 
     def scores(self) -> str:
         """How well the whole law does, in a line."""
@@ -146,6 +155,8 @@ class GrowthFit(Result):
             )
             for part in self.roles
         ]
+        if self.guidance:
+            roles.append(("Guided by its twins.", wording.guided(self.guidance, self.sides), []))
         covered = findings.of_coverage(self.account, self.choices), wording.blanks(self.blanks)
         return [*roles, ("How much it covers.", " ".join(filter(None, covered)), [])]
 
@@ -174,8 +185,8 @@ class GrowthFit(Result):
         return _frame(rows)
 
     def figures(self) -> dict[str, Figure]:
-        """The parts of ``plot``: ``weights`` and, if there are any, ``profiles`` and ``curves``."""
-        return plots.figures(self.roles, self.curves, self.changes, self.clock)
+        """The parts of ``plot``: ``weights`` and any ``families``, ``profiles`` and ``curves``."""
+        return plots.figures(self.roles, self.curves, self.changes, self.clock, self.directed)
 
     def plot(self) -> Chart:
         """Each weight with its interval, the profile of each shape, and the weights over time."""

@@ -7,9 +7,18 @@ from dataclasses import replace
 
 from graphtide.core.errors import InputError
 from graphtide.growth.data.protocol import Account
+from graphtide.growth.inference._families import shares_of
+from graphtide.growth.inference._readings import (
+    draws_of,
+    is_long,
+    labels_of,
+    names_of,
+    written_terms,
+)
 from graphtide.growth.inference.records import (
     Change,
     ChangeKind,
+    Guidance,
     Parameter,
     PlainChance,
     Regime,
@@ -18,14 +27,16 @@ from graphtide.growth.inference.records import (
 )
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import Sides
+from graphtide.measures import statistics_for
 from graphtide.network import Moment
 from graphtide.network.modes import singular
-from graphtide.results import Description, Plain, Text, TextTable, caption
+from graphtide.results import Bullets, Description, Plain, Text, TextTable, caption
 from graphtide.results.text import counted, listed, number, percent
 
 NOT_CONVERGED = "The fit did not settle, so these numbers may not be the best ones."
 _RIVALS_SHOWN = 5
 _PARTNERS_NAMED = 10
+_PAIRS_NAMED = 2
 _NOT_NEEDED = 0.1
 _UNSETTLED: dict[Unsettled, str] = {
     "no_upper_bound": "the history sets no upper limit",
@@ -35,8 +46,22 @@ _UNSETTLED: dict[Unsettled, str] = {
 }
 
 
-def _short_model(part: RoleFit, terms: Sequence[str]) -> str:
-    weights = [p.estimate for p in part.parameters if p.name == "weight"]
+def _short_model(part: RoleFit, terms: Sequence[str], directed: bool) -> str:
+    """As an expression or, if that would be long, by its families."""
+    mixtures = []
+    for draw, name in draws_of(part, directed).items():
+        weights = [p for p in part.parameters if p.name == "weight" and p.draw == draw]
+        if is_long(part):
+            shares = shares_of(part, draw, directed)
+            families = ", ".join(f"{each.family.title} {percent(each.weight)}" for each in shares)
+            mixtures.append(f"{name} by {families}" if name else families)
+        else:
+            texts = [terms[each.position] for each in weights]
+            mixtures.append(_mixture([each.estimate for each in weights], texts))
+    return ("; " if is_long(part) else " then ").join(mixtures)
+
+
+def _mixture(weights: Sequence[float], terms: Sequence[str]) -> str:
     if len(weights) == 1 or any(map(math.isnan, weights)):
         return " + ".join(terms)
     (weight, term), *rest = zip(weights, terms, strict=True)
@@ -115,18 +140,34 @@ def no_preference(way: PlainChance, sides: Sides) -> str:
 
 
 def cautions(part: RoleFit) -> list[str]:
-    notes = [
-        f"{one} and {other} can't be told apart in this history: either could stand in for the "
-        "other, so trust only the sum of their weights."
-        for one, other in part.indistinguishable
-    ]
-    if not notes:
-        notes = [
-            f"The history does not clearly need {each.term} (p {significance(each.p_value)}), "
-            "though its interval is above 0: without it, the other numbers shift to make up."
-            for each in part.parameters
-            if each.name == "weight" and (each.p_value or 0) > _NOT_NEEDED and (each.low or 0) > 0
+    return _cautions_on_terms(part) + cautions_on_the_whole(part)
+
+
+def _cautions_on_terms(part: RoleFit) -> list[str]:
+    pairs = list(dict.fromkeys(f"{one} and {other}" for one, other in part.indistinguishable))
+    if len(pairs) > _PAIRS_NAMED:
+        return [
+            f"{len(pairs)} pairs of terms, such as {pairs[0]}, can't be told apart in this "
+            "history, so trust only the sums of their weights."
         ]
+    if pairs:
+        return [
+            f"{pair} can't be told apart in this history: either could stand in for the other, so "
+            "trust only the sum of their weights."
+            for pair in pairs
+        ]
+    names = names_of(part)
+    return [
+        f"The history does not clearly need {names[each.position]} "
+        f"(p {significance(each.p_value)}), though its interval is above 0: without it, the other "
+        "numbers shift to make up."
+        for each in part.parameters
+        if each.name == "weight" and (each.p_value or 0) > _NOT_NEEDED and (each.low or 0) > 0
+    ]
+
+
+def cautions_on_the_whole(part: RoleFit) -> list[str]:
+    notes = []
     if impossible := part.impossible:
         named = [*impossible.partners[:_PARTNERS_NAMED]]
         if len(impossible.partners) > len(named):
@@ -150,10 +191,11 @@ def cautions(part: RoleFit) -> list[str]:
 def _unsettled_notes(part: RoleFit) -> list[str]:
     """What a table of numbers must say of those that are no findings."""
     names: dict[Unsettled, list[str]] = {}
+    terms = names_of(part)
     for each in part.parameters:
         if each.unsettled:
-            is_factor = each.term == "product" and each.name != "weight"
-            name = each.name if is_factor else f"the {each.name} of {each.term}"
+            is_factor = terms[each.position] == "product" and each.name != "weight"
+            name = each.name if is_factor else f"the {each.name} of {terms[each.position]}"
             names.setdefault(each.unsettled, []).append(name)
     return [f"Don't quote {listed(some)}: {_UNSETTLED[why]}." for why, some in names.items()]
 
@@ -166,38 +208,55 @@ def blanks(shares: Mapping[str, float]) -> str:
     return f"Some nodes have a blank: {columns} of them. Effects compare the nodes with a value."
 
 
-def _numbers(part: RoleFit) -> TextTable:
-    header = ("term", "number", "estimate", "std error", "95% interval", "p (for 0)")
-    rows = [
-        (
-            parameter.term,
-            parameter.name,
-            figure(parameter, parameter.estimate),
-            "" if parameter.std_error is None else figure(parameter, parameter.std_error),
-            interval(parameter),
-            significance(parameter.p_value),
-        )
-        for parameter in part.parameters
-        # A written knot already shows in the name of its exponent.
-        if not (parameter.fixed and parameter.name == "above.knot")
+def _numbers(part: RoleFit, directed: bool) -> TextTable:
+    draws, labels, written = draws_of(part, directed), labels_of(part), written_terms(part)
+    # A written number already shows in its term's label, and a knot in the name of its exponent.
+    shown = [
+        each
+        for each in part.parameters
+        if each.name == "weight"
+        or not (each.position in written or (each.fixed and each.name == "above.knot"))
     ]
-    return TextTable(header, rows, left=2)
+    columns = {
+        "picks": [draws[each.draw] for each in shown],
+        "term": [labels[each.position] for each in shown],
+        "number": [each.name for each in shown],
+        "estimate": [figure(each, each.estimate) for each in shown],
+        "likeliest": [_cell(each, each.likeliest) for each in shown],
+        "std error": [_cell(each, each.std_error) for each in shown],
+        "95% interval": [interval(each) for each in shown],
+        "p (for 0)": [significance(each.p_value) for each in shown],
+    }
+    for optional in ("picks", "likeliest"):
+        if not any(columns[optional]):
+            del columns[optional]
+    rows = list(zip(*columns.values(), strict=True))
+    return TextTable(tuple(columns), rows, left=2 + ("picks" in columns))
 
 
-def number_blocks(part: RoleFit) -> list[Plain]:
+def _cell(parameter: Parameter, value: float | None) -> str:
+    return "" if value is None else figure(parameter, value)
+
+
+def number_blocks(part: RoleFit, directed: bool) -> list[Plain]:
     """The table of a law's numbers, and what a reader must know of them."""
     notes = (*_unsettled_notes(part), *cautions(part))
     if part.contest and part.contest.too_slow:
         slow = listed(part.contest.too_slow)
         notes += (f"{slow} was not tried, as it is slow among so many hubs. A model can name it.",)
-    return [_numbers(part), *(Text(note, "caution") for note in notes)]
+    return [_numbers(part, directed), *(Text(note, "caution") for note in notes)]
 
 
-def role(part: RoleFit) -> Iterator[Plain | str]:
+def role(part: RoleFit, directed: bool, brief: Sequence[str] = ()) -> Iterator[Plain | str]:
+    """``brief`` are sentences that stand in for a long law's expression."""
     terms = tuple(map(_with_shorthand, part.terms))
     score = f"{counted(part.choices, 'choice')}, c0 {part.c0:.4f}"
-    yield caption(f"{part.title} ({score}): {_short_model(part, terms)}")
-    yield from number_blocks(part)
+    if brief:
+        yield caption(f"{part.title} ({score}), by {counted(len(terms), 'term')}:")
+        yield Bullets(brief)
+    else:
+        yield caption(f"{part.title} ({score}): {_short_model(part, terms, directed)}")
+    yield from number_blocks(part, directed)
     if terms != part.terms:
         yield "degree is the curve's first power, and each above(k) is added to it from k links on."
         yield "graphtide attachment gives the curve itself, with a band."
@@ -205,6 +264,39 @@ def role(part: RoleFit) -> Iterator[Plain | str]:
         shown = [r for rank, r in enumerate(contest.rivals) if rank < _RIVALS_SHOWN or r.chosen]
         yield caption(f"{counted(len(contest.rivals), 'law')} compared {contest.basis()}:")
         yield TextTable((), [("*" * r.chosen, r.terms, f"c0 {r.c0:.4f}") for r in shown], left=2)
+
+
+def guided(guidance: Guidance, sides: Sides | None) -> str:
+    """Says that the twins' statistics had a part in the weights, and at what cost."""
+    fault = "grew a hub far beyond the real one" if guidance.ran_away else "missed the real one"
+    titles = listed(_statistic(each.name, sides).lower() for each in guidance.statistics)
+    cost = f"{percent(guidance.c0_lost)} of c0" if guidance.c0_lost > 0 else "nothing in c0"
+    return (
+        f"Networks grown by the likeliest weights {fault}, so the weights were moved, at a cost of "
+        f"{cost}. The choice was guided by {titles}, so a match on those is no test of the law."
+    )
+
+
+def guidance_blocks(guidance: Guidance, sides: Sides | None) -> list[Plain]:
+    rows = [
+        (_statistic(each.name, sides), *map(number, (each.real, each.likeliest, each.chosen)))
+        for each in guidance.statistics
+    ]
+    return [
+        Text(guided(guidance, sides)),
+        caption(f"The real network and the median twins, at {counted(guidance.links, 'link')}:"),
+        TextTable(("Statistic", "Real", "Likeliest weights", "This law"), rows),
+        Text(
+            "Beside each weight that was moved stands the likeliest. The error and p are of that, "
+            "and the interval is widened to hold both.",
+            "small",
+        ),
+    ]
+
+
+def _statistic(name: str, sides: Sides | None) -> str:
+    described = statistics_for(sides).get(name)
+    return described.title if described else name.replace("_", " ").capitalize()
 
 
 _CHANGED: dict[ChangeKind, str] = {
@@ -237,7 +329,11 @@ def _pace(regime: Regime) -> str:
 
 
 def regimes(
-    found: Sequence[Regime], changes: Sequence[Change], drift: ChangeKind | None, is_capped: bool
+    found: Sequence[Regime],
+    changes: Sequence[Change],
+    drift: ChangeKind | None,
+    is_capped: bool,
+    directed: bool,
 ) -> Description:
     is_fixed = not any(part.fitted_numbers for regime in found for part in regime.roles)
     untested = (
@@ -260,11 +356,11 @@ def regimes(
         span = f"{regime.start} to {regime.end}, {counted(regime.links, 'link')}"
         yield Text(f"Regime {place}: {span}, {_pace(regime)}", "heading")
         for part in regime.roles:
-            yield from role(part)
+            yield from role(part, directed)
 
 
 def regime_tables(
-    found: Sequence[Regime], changes: Sequence[Change], shown: Mapping[Moment, str]
+    found: Sequence[Regime], changes: Sequence[Change], shown: Mapping[Moment, str], directed: bool
 ) -> tuple[TextTable, TextTable]:
     """A row a change, and a row a regime, with each time as it is ``shown``."""
     by_change = [
@@ -280,7 +376,7 @@ def regime_tables(
         (
             f"{shown[regime.start]} to {shown[regime.end]}" if part is regime.roles[0] else "",
             _pace(regime) if part is regime.roles[0] else "",
-            f"{part.title}: {_short_model(part, part.terms)}",
+            f"{part.title}: {_short_model(part, part.terms, directed)}",
         )
         for regime in found
         for part in regime.roles

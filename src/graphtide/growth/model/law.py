@@ -103,7 +103,9 @@ class TermFactor:
     def label(self, digits: int = FULL_DIGITS) -> str:
         """The factor without its exponent."""
         written = [quoted(word) for word in (self.column, self.level) if word is not None]
-        written += [f"{value:.{digits}g}" for value in self.shapes if value is not None]
+        # Rounded first, so that 3000 is not written 3e+03.
+        rounded = (float(f"{value:.{digits}g}") for value in self.shapes if value is not None)
+        written += [f"{value:.{max(digits, 7)}g}" for value in rounded]
         name = self.name if self.side is None else f"{ENDS[self.side]}.{self.name}"
         return f"{name}({', '.join(written)})" if written else name
 

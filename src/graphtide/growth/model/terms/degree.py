@@ -64,7 +64,7 @@ RULES = [
         "both_degrees",
         lambda d: d,
         "",
-        trait="its partners, for each doubling of those of a node already picked",
+        trait="its partners, where a node already picked has many",
     ),
     # Shorthand, which a fit spells out as degree and a factor of above for each knot.
     Rule("attachment", "degree", lambda d: d, "a node by a fitted curve of its partners"),

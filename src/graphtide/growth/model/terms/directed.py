@@ -10,8 +10,8 @@ from graphtide.network.triads import TRIADS
 _RECIPROCITY = walk_rule(
     "reciprocity",
     [Step("in")],
-    "a node that has linked to it, and so returns the link (at first, any node)",
-    "its link to the source (counted as two for one)",
+    "a node that has linked to the source, which so returns the link (at first, any node)",
+    "having linked to the source",
 )
 _MIDDLES = {
     "transitivity": "a target of one of the targets of",

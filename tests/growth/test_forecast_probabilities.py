@@ -13,7 +13,13 @@ from graphtide.growth.forecasting._ranking import rank_links
 from graphtide.growth.simulation.stages import stages_of
 from tests.reference import growth as slow
 
-LAWS = [*slow.LAWS, ("recent(0.02)", False), ("0.5*age(0.01) + 0.5*closure", True)]
+LAWS = [
+    *slow.LAWS,
+    ("recent(0.02)", False),
+    ("0.5*age(0.01) + 0.5*closure", True),
+    ("product(recent(0.02)^1, walk^1)", False),
+    ("product(age(0.01)^1, assortativity^0.3, closure^1)", True),
+]
 
 
 def case(model, directed, seed, steps=22):
@@ -81,7 +87,7 @@ def test_ranks_are_those_of_brute_force(model, directed):
         graph.add(batch)
     found = rank_links(history, laws, 3, np.random.default_rng(0))
     assert found.reciprocal == pytest.approx(np.array(expected))
-    methods = slice(slow.reads_neighbours(model), None)
+    methods = slice(slow.reads_neighbours(model) or " then " in model, None)
     assert found.alone[:, methods] == pytest.approx(np.array(alone)[:, methods])
     sample = rank_links(history, laws, 3, np.random.default_rng(0), most=4)
     assert (len(sample.reciprocal), sample.of) == (4, len(expected))
@@ -97,6 +103,7 @@ def test_ranks_are_those_of_brute_force(model, directed):
         "0.3*random + 0.3*closure + 0.4*recent(50)",
         "power(2.5)",
         "walk",
+        "activity(300) then 0.5*walk + 0.5*product(degree^1.5, assortativity^-0.2)",
     ],
 )
 def test_the_search_visits_few_nodes(model, monkeypatch):
@@ -119,7 +126,15 @@ def test_signed_weights_give_chances_that_sum_to_one():
     assert likeliest_links(snapshot, 1000).probability.sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize("model", ["closure", "0.4*random + 0.6*closure", "0.5*walk + 0.5*roaming"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        "closure",
+        "0.4*random + 0.6*closure",
+        "0.5*walk + 0.5*roaming",
+        "degree then 0.3*copying + 0.7*product(walk^0.5, degree^1, closure^-1)",
+    ],
+)
 def test_a_second_draw_is_summed_over_every_first(model):
     rows = [*slow.random_rows(np.random.default_rng(4)), (100, 101, 99)]
     history, graph = History(slow.network_of(rows)), slow.graph_of(rows, False)

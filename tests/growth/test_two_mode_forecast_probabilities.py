@@ -125,7 +125,7 @@ def test_a_film_that_every_user_has_does_not_slow_the_search(directed, monkeypat
     laws = stages_of("0.5*degree + 0.5*closure", sides=SIDES)[0].laws
     snapshot = Snapshot(history, laws).move_to(len(history.times))
     # However loose the bounds, the search ends when the films run out.
-    monkeypatch.setattr(_probabilities, "_bounds", lambda _, waiting, __: waiting * 1.0)
+    monkeypatch.setattr(_probabilities, "_bounds", lambda _, waiting: waiting * 1.0)
     monkeypatch.setattr(_probabilities, "_MOST_PAIRS_WEIGHED", 2 * films * (users + films))
     assert likeliest_links(snapshot, 10).is_exhaustive
 

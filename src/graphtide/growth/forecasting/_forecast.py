@@ -286,7 +286,7 @@ def _next_partners(
     newcomers = sets.newcomer[sets.batch_start[window.start] :]
     if not len(newcomers):
         return ()
-    count = _NEWCOMERS_AVERAGED if snapshot.scales[role].weights.group.size else 1
+    count = _NEWCOMERS_AVERAGED if snapshot.reads_groups(role) else 1
     newcomers = newcomers[-count:]
     first: Floats = np.zeros(snapshot.old)
     for newcomer in newcomers.tolist():

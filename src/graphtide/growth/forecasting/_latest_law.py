@@ -58,8 +58,10 @@ def _drawn(law: Law, numbers: Numbers, population: Population, rng: np.random.Ge
         # Such a fit often lies at the edge of what is valid, and a step could cross it.
         return law
     terms = [_reshaped(term, at, numbers, population, rng) for at, term in enumerate(law.terms)]
-    free = [at for at in range(len(terms)) if (at, "weight") in numbers]
-    if len(free) > 1:
+    for draw in law.draws:
+        free = [at for at, t in enumerate(terms) if t.draw == draw and (at, "weight") in numbers]
+        if len(free) < 2:
+            continue
         weights = np.array([terms[at].weight for at in free])
         errors = np.minimum([numbers[at, "weight"].std_error or 0.0 for at in free], 0.5)
         steps = errors * rng.standard_normal(len(free)) * math.sqrt(len(free) / (len(free) - 1))

@@ -9,19 +9,15 @@ from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.forecast.probabilities import (
     Lists,
     NeighbourLists,
-    Scales,
-    draw_probabilities,
     link_probabilities,
-    rescale,
     spread,
 )
 from graphtide.growth._kernels.graph import empty_graph, replay
 from graphtide.growth._kernels.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE
 from graphtide.growth.data.history import History
-from graphtide.growth.drawing.simulator import Laws, crosses, law_for
-from graphtide.growth.forecasting._walks import CrossingTerm, WalkTerm
-from graphtide.growth.model.law import Role, Term
-from graphtide.growth.model.weight_tables import no_weight, stacked, weigh
+from graphtide.growth.drawing.simulator import Laws, law_for
+from graphtide.growth.forecasting._mixture import Mixture
+from graphtide.growth.model.law import DRAWS, Role
 from graphtide.numerics.adjacency import one_way
 
 _NONE: Ints = np.empty(0, np.int32)
@@ -46,33 +42,25 @@ class Snapshot:
         self.log, self.batch, self.two_mode = history.log, 0, history.sides is not None
         self._new_roles = history.new_roles
         used = {
-            role: [term for term in law_for(laws, role).terms if term.weight]
+            (role, draw): tuple(t for t in law_for(laws, role).terms_of(draw) if t.weight)
             for role in history.all_roles
+            for draw in DRAWS
         }
-        near = history.neighbour_lists()
-        is_local = any(t.reads("triangles", "neighbours") for each in used.values() for t in each)
+        near, terms = history.neighbour_lists(), [term for each in used.values() for term in each]
         self._grown = empty_graph(
             *history.size_before(len(history.times)),
             history.directed,
             lists=near,
-            pairs=history.directed or is_local,
-            triangles=is_local and not self.two_mode,
+            pairs=history.directed or any(term.reads("neighbours") for term in terms),
+            triangles=not self.two_mode and any(term.reads("triangles") for term in terms),
         )
         self.graph = _lists(history, self._grown.state, Lists(near.start, near.neighbour, DEGREE))
-        self.scales = {role: _scales(history, terms) for role, terms in used.items()}
-        walked = history.population, self._grown, self.graph
-        self.walks = {
-            role: [
-                CrossingTerm(term, *walked, self.log)
-                if self.two_mode and crosses(term, role)
-                else WalkTerm(term, *walked, role)
-                for term in terms
-                if term.reads("neighbours")
-            ]
-            for role, terms in used.items()
+        mixtures = {
+            (role, own): Mixture(list(own), role, history, self._grown, self.graph)
+            for role, own in {(role, own) for (role, _), own in used.items()}
         }
-        self.per_affinity: list[Floats] = []
-        """For each internal walk and first end, a candidate's probability over its affinity."""
+        self.mixtures = {(role, draw): mixtures[role, own] for (role, draw), own in used.items()}
+        self.second_ends = self.mixtures["internal", "later"]
         self._side = self.log.side if self.two_mode else np.zeros(len(history.degree), np.int8)
         self._first_ends: Floats | None = None
 
@@ -80,7 +68,19 @@ class Snapshot:
         if batch > self.batch:
             replay(self._grown, self.log, self.batch, batch)
             self.batch, self._first_ends = batch, None
+            for mixture in self.mixtures.values():
+                mixture.move_to(self.old)
         return self
+
+    def cost(self, role: Role) -> float:
+        """Of summing over every first draw, in the end and beyond a pass over the links."""
+        state = np.zeros_like(self.graph.state)
+        state[:, DEGREE] = np.diff(self.graph.near.start)
+        return sum(term.cost(state) for term in self.mixtures[role, "later"].paired)
+
+    def reads_groups(self, role: Role) -> bool:
+        """Whether its draws depend on who the newcomer is."""
+        return any(self.mixtures[role, draw].reads_groups for draw in DRAWS)
 
     @property
     def old(self) -> int:
@@ -109,58 +109,40 @@ class Snapshot:
 
         ``newcomer`` is any node with its attributes and side.
         """
-        role, side = self._draws_of(newcomer)
-        barred, by_walks, even = (self.side != side).astype(np.int32), np.zeros(self.old), 0.0
-        barred[drawn] = 1
-        for walk in self.walks[role]:
-            weights = walk.onward(self._at(drawn, 1.0)) * (1 - barred) if len(drawn) else 0.0
-            if reach := np.sum(weights):
-                by_walks += walk.share / reach * weights
-            else:
-                even += walk.share
-        scales = self.scales[role]
-        found = draw_probabilities(self.graph, scales, side, newcomer, barred, even, by_walks)
-        return np.where(barred, -1.0, found)
+        role, side = self.draws_of(newcomer)
+        is_free = self.side == side
+        is_free[drawn] = False
+        mixture = self.mixtures[role, "later" if len(drawn) else "first"]
+        return np.where(is_free, mixture.draw(side, newcomer, drawn, is_free), -1.0)
 
     def second_partners(self, newcomer: int, first: Floats) -> Floats:
         """The probabilities of a newcomer's second draw, over all its possible ``first`` draws.
 
         A walk is uniform on a first draw, and shows its leanings only here. It is summed exactly,
-        and the other terms are taken to be as they were on the first draw.
+        and the other terms are taken not to miss the node that was drawn first.
         """
-        role, side = self._draws_of(newcomer)
+        role, side = self.draws_of(newcomer)
         is_candidate = self.side == side
-        first, count = np.where(is_candidate, first, 0.0), np.count_nonzero(is_candidate)
-        second = first * (count > 1)
-        for walk in self.walks[role] if count > 1 else ():
-            reach, returning = walk.totals(self.old)
-            per_affinity = np.divide(first, reach, out=np.zeros(self.old), where=reach > 0)
-            ends = walk.onward(per_affinity) - returning * per_affinity
-            stranded = np.where(reach > 0, 0.0, first)
-            ends += (stranded.sum() - stranded) / (count - 1)
-            second += walk.share * (ends - 1 / count)
-        return np.maximum(second, 0) * is_candidate
+        if np.count_nonzero(is_candidate) < 2:
+            return np.zeros(self.old)
+        first = np.where(is_candidate, first, 0.0)
+        return self.mixtures[role, "later"].second_draw(side, newcomer, first, is_candidate)
 
-    def _draws_of(self, newcomer: int) -> tuple[Role, int]:
+    def draws_of(self, newcomer: int) -> tuple[Role, int]:
         """Its role, and the side from which it draws."""
         side = int(self._side[newcomer])
         return self._new_roles[side], self.across(side)
 
     def first_ends(self) -> Floats:
         if self._first_ends is None:
-            graph, scales, old = self.graph, self.scales["internal"], self.old
-            scales.even[:old], self.per_affinity = 0.0, []
-            for walk in self.walks["internal"]:
-                reach = walk.totals(old)[0]
-                self.per_affinity.append(walk.share / np.where(reach > 0, reach, np.inf))
-                scales.even[:old] += walk.share * (reach == 0)
-            even, found = float(sum(walk.share for walk in self.walks["internal"])), np.zeros(old)
-            for side in self.first_sides:
-                rescale(graph, scales, old, self.across(side))
+            old, sides, found = self.old, self.first_sides, np.zeros(self.old)
+            self.second_ends.normalise(self.side < len(sides), [*map(self.across, sides)])
+            for side in sides:
                 room = np.count_nonzero(self.side != side) if self.two_mode else old - 1
-                is_full = graph.state[:old, graph.targets.column] >= room
-                barred = (is_full | (self.side != side)).astype(np.int32)
-                found += draw_probabilities(graph, scales, side, -1, barred, even, np.zeros(old))
+                is_free = (self.graph.state[:old, self.graph.targets.column] < room) & (
+                    self.side == side
+                )
+                found += self.mixtures["internal", "first"].draw(side, -1, _NONE, is_free)
             self._first_ends = found / len(self.first_sides)
         return self._first_ends
 
@@ -193,12 +175,11 @@ class Snapshot:
         ``common`` counts each node's common neighbours with ``node``.
         """
         ways = (outward, not outward) if self.log.directed else (True, True)
-        first, by_walks = self.first_ends(), np.zeros((2, self.old))
-        for walk, per_affinity in zip(self.walks["internal"], self.per_affinity, strict=True):
-            onward, backward = walk.both_ways(node, common)
-            by_walks[0] += per_affinity[node] * onward
-            by_walks[1] += per_affinity * backward
-        return link_probabilities(self.graph, self.scales["internal"], first, by_walks, node, ways)
+        first, by_pairs = self.first_ends(), np.zeros((2, self.old))
+        for term in self.second_ends.paired:
+            for row, added in zip(by_pairs, term.both_ways(node, common), strict=True):
+                row += added
+        return link_probabilities(self.graph, self.second_ends.scales, first, by_pairs, node, ways)
 
 
 def _lists(history: History, state: Ints, near: Lists) -> NeighbourLists:
@@ -209,20 +190,6 @@ def _lists(history: History, state: Ints, near: Lists) -> NeighbourLists:
     targets = Lists(out.start, out.neighbour, OUT_DEGREE)
     sources = Lists(into.start, into.neighbour, IN_DEGREE)
     return NeighbourLists(state, near, targets, sources, log.side)
-
-
-def _scales(history: History, used: list[Term]) -> Scales:
-    terms = [term for term in used if not term.reads("neighbours")]
-    shape = len(terms), len(history.degree)
-    return Scales(
-        stacked([weigh(term, history.population) for term in terms] or [no_weight()]),
-        np.array([term.weight for term in terms], np.float64),
-        value=np.zeros(shape),
-        top=np.zeros((len(terms), 2)),
-        origin=np.zeros(shape),
-        per_weight=np.zeros(shape),
-        even=np.zeros(shape[1]),
-    )
 
 
 def largest(values: Floats, count: int) -> Ints:
@@ -260,7 +227,6 @@ def likeliest_links(snapshot: Snapshot, count: int, node: int | None = None) -> 
 
     if node is not None:
         return visit(node)
-    highest = [walk.highest(snapshot.old) for walk in snapshot.walks["internal"]]
     # A hub loosens the other side's bounds until it is visited, even if it is never a first end.
     for side in (0, 1) if snapshot.two_mode else ():
         own = np.flatnonzero(snapshot.side == side)
@@ -272,7 +238,7 @@ def likeliest_links(snapshot: Snapshot, count: int, node: int | None = None) -> 
         if snapshot.two_mode and np.ptp(snapshot.side[waiting]) == 0:
             return best
         # Each visited hub lowers the other nodes' bounds, so they are made again now and then.
-        for bound, nodes in _next_visits(snapshot, waiting, highest):
+        for bound, nodes in _next_visits(snapshot, waiting):
             least = best.probability[-1] if len(best.probability) == count else 0.0
             if bound <= least * (1 + 1e-12):
                 return best
@@ -281,14 +247,12 @@ def likeliest_links(snapshot: Snapshot, count: int, node: int | None = None) -> 
     return best
 
 
-def _next_visits(
-    snapshot: Snapshot, waiting: Bools, highest: list[Floats]
-) -> Iterator[tuple[float, list[int]]]:
+def _next_visits(snapshot: Snapshot, waiting: Bools) -> Iterator[tuple[float, list[int]]]:
     """Nodes to visit, each with a bound on the links among it and those that wait after it.
 
     Two sides take turns, so a small one runs out, which ends the search however loose the bounds.
     """
-    bounds, visited = _bounds(snapshot, waiting, highest), np.count_nonzero(~waiting)
+    bounds, visited = _bounds(snapshot, waiting), np.count_nonzero(~waiting)
     sides = [np.flatnonzero(waiting & (snapshot.side == s)) for s in range(1 + snapshot.two_mode)]
     count = int(visited) // len(sides) + 1
     orders = 1 if snapshot.log.directed or snapshot.two_mode else 2
@@ -296,43 +260,11 @@ def _next_visits(
         yield orders * float(bounds[list(nodes)].sum()), list(nodes)
 
 
-def _bounds(snapshot: Snapshot, waiting: Bools, highest: list[Floats]) -> Floats:
-    """For each waiting node, the most probability of drawing it and then any one waiting node.
-
-    ``highest`` bounds each node's affinity under each walk.
-    """
+def _bounds(snapshot: Snapshot, waiting: Bools) -> Floats:
+    """For each waiting node, the most probability of drawing it and then any one waiting node."""
     bounds = np.where(waiting, 0.0, -1.0)
     for side in snapshot.first_sides:
-        second = np.maximum(_second_bounds(snapshot, waiting, snapshot.across(side), highest), 0)
+        across = snapshot.across(side)
+        second = snapshot.second_ends.bounds(waiting & (snapshot.side == across), across)
         bounds = np.where(waiting & (snapshot.side == side), snapshot.first_ends() * second, bounds)
     return bounds
-
-
-def _second_bounds(snapshot: Snapshot, waiting: Bools, side: int, highest: list[Floats]) -> Floats:
-    """For each first end, the most probability that it draws any one waiting node of ``side``."""
-    scales, old = snapshot.scales["internal"], snapshot.old
-    waiting = waiting & (snapshot.side == side)
-    # A path of three steps is fixed by a neighbour of each of its ends.
-    paths = snapshot.degree * float(snapshot.degree[waiting].max())
-    walks = zip(snapshot.walks["internal"], snapshot.per_affinity, highest, strict=True)
-    second = scales.even[:old] + sum(
-        per_affinity * (np.minimum(most, paths) if isinstance(walk, CrossingTerm) else most)
-        for walk, per_affinity, most in walks
-    )
-    for term, share in enumerate(scales.shares):
-        value, per_weight = scales.value[term, :old], scales.per_weight[term, :old]
-        if share < 0:
-            second += per_weight * value[waiting].min()
-            continue
-        heaviest = np.full(old, value[waiting].max())
-        if scales.weights.group.size:
-            group = scales.weights.group[term, :old]
-            in_group = np.zeros(group.max() + 2)
-            np.maximum.at(in_group, group[waiting], value[waiting])
-            same, blank = scales.weights.boost[term, :, 0]
-            heaviest = np.maximum(
-                heaviest, np.maximum(in_group[group] * same, in_group[-1] * blank)
-            )
-        same_origin = scales.origin[term, :old] == scales.top[term, side]
-        second += np.where(same_origin, np.minimum(per_weight * heaviest, share), share)
-    return second

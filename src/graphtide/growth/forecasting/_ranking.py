@@ -12,6 +12,7 @@ from graphtide.growth.data.history import History
 from graphtide.growth.drawing.simulator import Laws
 from graphtide.growth.forecasting._probabilities import Snapshot
 from graphtide.growth.forecasting._records import Ranking
+from graphtide.growth.model.law import Role
 
 METHODS = ("law", "preferential_attachment", "common_neighbours", "adamic_adar")
 TWO_MODE_METHODS = ("law", "preferential_attachment", "four_cycles", "random_walk")
@@ -19,6 +20,8 @@ TWO_MODE_METHODS = ("law", "preferential_attachment", "four_cycles", "random_wal
 _FEWEST_RANKED = 200
 _WORK = 1_000_000_000
 """Ranking a link can cost a pass over the graph. This bounds links ranked times graph size."""
+_WORK_OF_WALKS, _FEWEST_BATCHES = 5_000_000_000, 20
+"""Some terms must follow every walk from every node, at each batch that has a ranked link."""
 _TWO_MODE_COST = 8
 """With the longer walks of two modes, ranking a link costs about so many times as much."""
 
@@ -50,11 +53,16 @@ def rank_links(
     available = len(links)
     methods, cost = (TWO_MODE_METHODS, _TWO_MODE_COST) if history.sides else (METHODS, 1)
     most = most or max(_WORK // cost // (len(log.tail) + len(history.degree)), _FEWEST_RANKED)
+    snapshot = Snapshot(history, laws)
+    if extra := max(map(snapshot.cost, history.roles())):
+        # That cost comes once a batch.
+        batches = max(int(_WORK_OF_WALKS / extra), _FEWEST_BATCHES)
+        most = min(most, batches) if len(history.times) - first_batch > batches else most
     if available > most:
         links = np.sort(rng.choice(links, most, replace=False))
-    snapshot = Snapshot(history, laws)
     is_internal = (np.maximum(log.tail, log.head) < old)[links]
     reciprocal, alone = np.empty((2, len(links), len(methods)))
+    early: dict[tuple[int, Role, int], Floats] = {}
     for row, link in enumerate(links):
         snapshot.move_to(int(batch_of[link]))
         tail, head = int(log.tail[link]), int(log.head[link])
@@ -67,9 +75,13 @@ def rank_links(
         others = others[others != chosen]
         reciprocal[row] = alone[row] = _of_partner(snapshot, newcomer, chosen, others)
         if len(others):
-            first, nothing = snapshot.partners(newcomer), np.zeros(snapshot.old)
-            early = first + snapshot.second_partners(newcomer, first)
-            alone[row] = _reciprocal_ranks(snapshot, chosen, early, nothing, nothing)
+            role, nothing = snapshot.draws_of(newcomer)[0], np.zeros(snapshot.old)
+            key = snapshot.batch, role, newcomer if snapshot.reads_groups(role) else -1
+            if key not in early:
+                first = snapshot.partners(newcomer)
+                early = {other: kept for other, kept in early.items() if other[1] != role}
+                early[key] = first + snapshot.second_partners(newcomer, first)
+            alone[row] = _reciprocal_ranks(snapshot, chosen, early[key], nothing, nothing)
     return Ranks(reciprocal, is_internal, alone[~is_internal], available, methods)
 
 

@@ -25,8 +25,11 @@ from graphtide.numerics.jit import bare_kernel, inlined, kernel, subroutine
 from graphtide.numerics.two_sum import add_to, plus
 
 # Two doubles hold about 32 digits. A total that has lost more than this many is summed again.
-_CANCELLED = 1e-18
-_FAINT = 1e-150
+CANCELLED = 1e-18
+FAINT = 1e-150
+_UNDERFLOW = -700
+_AMPLE = 0.01
+"""A total that keeps this share loses nothing that matters in one double."""
 
 
 class Lists(NamedTuple):
@@ -48,7 +51,7 @@ class NeighbourLists(NamedTuple):
 
 
 class Scales(NamedTuple):
-    """One law on one graph. The terms are all but those that read neighbours.
+    """One law on one graph. The terms are all but those that read pairs.
 
     After a first end ``u``, those terms give a candidate ``v`` the probability ``even[u] +
     sum(per_weight[term, u] * weight of v)``, with that weight measured from ``origin[term, u]``.
@@ -64,7 +67,7 @@ class Scales(NamedTuple):
 
 
 @inlined
-def _span(lists: Lists, state: Ints, node: int) -> slice:
+def span(lists: Lists, state: Ints, node: int) -> slice:
     return slice(lists.start[node], lists.start[node] + state[node, lists.column])
 
 
@@ -77,7 +80,8 @@ def _side_of(graph: NeighbourLists, node: int) -> int:
 def _weight(weights: NodeWeights, term: int, state: Ints, node: int, origin: float) -> float:
     weight = table_weight(weights, term, state, node)
     if weight > 0 and has_clock(weights, term):
-        weight *= math.exp(clock_exponent(weights, term, state, node, 0) - origin)
+        exponent = clock_exponent(weights, term, state, node, 0) - origin
+        weight = weight * math.exp(exponent) if exponent > _UNDERFLOW else 0.0
     return weight
 
 
@@ -95,9 +99,10 @@ def _weigh_free(
     """Weigh a side's nodes without ``mark``. Returns their total, and the clocks' origin."""
     origin, total, state = -np.inf, 0.0, graph.state
     for node in range(len(out) if has_clock(weights, term) else 0):
+        exponent = clock_exponent(weights, term, state, node, 0)
         is_free = barred[node] != mark and _side_of(graph, node) == side
-        if is_free and table_weight(weights, term, state, node) > 0:
-            origin = max(origin, clock_exponent(weights, term, state, node, 0))
+        if exponent > origin and is_free and table_weight(weights, term, state, node) > 0:
+            origin = exponent
     for node in range(len(out)):
         if _side_of(graph, node) != side:
             continue
@@ -117,12 +122,12 @@ def draw_probabilities(
     newcomer: int,
     barred: Ints,
     even: float,
-    by_walks: Floats,
+    by_pairs: Floats,
 ) -> Floats:
     """Each old node's probability in one draw from ``side`` by ``newcomer``, or by none if -1.
 
-    ``barred`` is 1 for each node that can't be drawn, those of another side too. ``by_walks`` has
-    what the terms that read neighbours give, and ``even`` is the share of those that give no
+    ``barred`` is 1 for each node that can't be drawn, those of another side too. ``by_pairs`` has
+    what the terms that read pairs give, and ``even`` is the share of those that give no
     candidate any weight.
     """
     old, free = len(barred), len(barred) - barred.sum()
@@ -134,7 +139,7 @@ def draw_probabilities(
         for node in range(old if total > 0 else 0):
             probabilities[node] += share / total * weight[node]
     for node in range(old):
-        probability = probabilities[node] + even / free + by_walks[node]
+        probability = probabilities[node] + even / free + by_pairs[node]
         probabilities[node] = 0.0 if barred[node] else max(probability, 0.0)
     return probabilities
 
@@ -145,7 +150,7 @@ def spread(lists: Lists, state: Ints, amounts: Floats) -> Floats:
     sums = np.zeros(len(amounts))
     for node, amount in enumerate(amounts):
         if amount:
-            for other in lists.node[_span(lists, state, node)]:
+            for other in lists.node[span(lists, state, node)]:
                 sums[other] += amount
     return sums
 
@@ -154,8 +159,8 @@ def spread(lists: Lists, state: Ints, amounts: Floats) -> Floats:
 def rescale(graph: NeighbourLists, scales: Scales, old: int, side: int) -> None:
     """Normalise each term for each first end whose candidates are on ``side``.
 
-    That takes what it may not choose from the total. ``even`` begins as the share of the walks that
-    reach no candidate.
+    That takes what it may not choose from the total. ``even`` begins as the share of the other
+    terms that give no candidate any weight.
     """
     state, weights, two_mode = graph.state, scales.weights, int(len(graph.side) > 0)
     first_side, candidates = two_mode - side, two_mode - 1
@@ -179,7 +184,14 @@ def rescale(graph: NeighbourLists, scales: Scales, old: int, side: int) -> None:
         for node in range(old):
             if _side_of(graph, node) != first_side:
                 continue
-            targets = graph.targets.node[_span(graph.targets, state, node)]
+            targets = graph.targets.node[span(graph.targets, state, node)]
+            total = whole if two_mode else whole - value[node]
+            for other in targets:
+                total -= value[other]
+            if total > max(_AMPLE * whole, FAINT) and not has_group(weights, term, node):
+                scales.origin[term, node] = scales.top[term, side]
+                scales.per_weight[term, node] = share / total
+                continue
             free.fill(0.0)
             add_to(free, UNRELATED, (whole, whole_low))
             if has_group(weights, term, node):
@@ -194,7 +206,7 @@ def rescale(graph: NeighbourLists, scales: Scales, old: int, side: int) -> None:
             total, origin = free[UNRELATED, 0] + free[UNRELATED, 1], scales.top[term, side]
             total += same * (free[SAME, 0] + free[SAME, 1])
             total += blank * (free[BLANK, 0] + free[BLANK, 1])
-            if whole > 0 and total < max(_CANCELLED * whole * max(same, blank, 1.0), _FAINT):
+            if whole > 0 and total < max(CANCELLED * whole * max(same, blank, 1.0), FAINT):
                 barred[node] = node
                 for other in targets:
                     barred[other] = node
@@ -208,16 +220,11 @@ def rescale(graph: NeighbourLists, scales: Scales, old: int, side: int) -> None:
 
 
 @inlined
-def _second(graph: NeighbourLists, scales: Scales, first: int, node: int, by_walks: float) -> float:
-    probability, state = scales.even[first] + by_walks, graph.state
-    for term in range(len(scales.shares)):
-        weight, origin = scales.value[term, node], scales.origin[term, first]
-        if origin != scales.top[term, _side_of(graph, node)]:
-            weight = _weight(scales.weights, term, state, node, origin)
-        probability += (
-            scales.per_weight[term, first] * weight * boost_of(scales.weights, term, first, node)
-        )
-    return max(probability, 0.0)
+def _second(graph: NeighbourLists, scales: Scales, term: int, first: int, node: int) -> float:
+    weight, origin = scales.value[term, node], scales.origin[term, first]
+    if origin != scales.top[term, _side_of(graph, node)]:
+        weight = _weight(scales.weights, term, graph.state, node, origin)
+    return scales.per_weight[term, first] * weight * boost_of(scales.weights, term, first, node)
 
 
 @kernel
@@ -225,29 +232,33 @@ def link_probabilities(
     graph: NeighbourLists,
     scales: Scales,
     first: Floats,
-    by_walks: Floats,
+    by_pairs: Floats,
     given: int,
     ways: tuple[bool, bool],
 ) -> Floats:
     """The probability that the next internal link joins ``given`` to each node, or else -1.
 
     ``ways`` says whether to count the link from ``given``, and the link to it.
-    ``by_walks`` has, for each way, the second end's probability under the terms that walk.
+    ``by_pairs`` has, for each way, the second end's probability under the terms that read pairs,
+    and the other terms are added to it.
     """
     probabilities, state = np.zeros(len(first)), graph.state
+    for term in range(len(scales.shares)):
+        for node in range(len(first) * ways[0]):
+            by_pairs[0, node] += _second(graph, scales, term, given, node)
+        for node in range(len(first) * ways[1]):
+            by_pairs[1, node] += _second(graph, scales, term, node, given)
     for node in range(len(first)):
         if len(graph.side) and graph.side[node] == graph.side[given]:
             probabilities[node] = -1.0
             continue
         if ways[0]:
-            second = _second(graph, scales, given, node, by_walks[0, node])
-            probabilities[node] += first[given] * second
+            probabilities[node] += first[given] * max(scales.even[given] + by_pairs[0, node], 0.0)
         if ways[1]:
-            second = _second(graph, scales, node, given, by_walks[1, node])
-            probabilities[node] += first[node] * second
+            probabilities[node] += first[node] * max(scales.even[node] + by_pairs[1, node], 0.0)
     probabilities[given] = -1.0
     taken = graph.targets if ways[0] else graph.sources
-    for node in taken.node[_span(taken, state, given)]:
+    for node in taken.node[span(taken, state, given)]:
         probabilities[node] = -1.0
     return probabilities
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.growth._kernels.forecast.probabilities import Lists, span
 from graphtide.growth._kernels.graph import GrowingGraph, around
 from graphtide.growth._kernels.link_log import LinkLog
-from graphtide.growth._kernels.node_weights import DEGREE, OUT_DEGREE
+from graphtide.growth._kernels.node_weights import DEGREE, OUT_DEGREE, STAMP
 from graphtide.growth._kernels.walks import (
     Frontier,
     Walks,
@@ -17,6 +18,7 @@ from graphtide.growth._kernels.walks import (
 from graphtide.numerics.jit import bare_kernel, inlined, kernel
 
 _WALKS_A_NODE = 64
+_ONWARD, _BARRED = 1, 2
 
 
 @bare_kernel
@@ -26,6 +28,63 @@ def weigh_barred(
     for at, node in enumerate(nodes):
         walk_from(graph, walks, 0, nodes[at : at + 1], frontier)
         out[node] = barred_weight(graph, last_column(walks, 0), frontier, node, internal)
+
+
+@inlined
+def _mark(lists: Lists, state: Ints, node: int, bit: int, mark: Ints) -> None:
+    for other in lists.node[span(lists, state, node)]:
+        mark[other] ^= bit
+
+
+@inlined
+def _count_marked(lists: Lists, state: Ints, node: int, bit: int, mark: Ints) -> int:
+    count = 0
+    for other in lists.node[span(lists, state, node)]:
+        count += mark[other] & bit
+    return count // bit
+
+
+@bare_kernel
+def weigh_ways_on(
+    graph: GrowingGraph,
+    first_column: int,
+    last: Lists,
+    targets: Lists,
+    internal: bool,
+    weight: Floats,
+    stamp: int,
+    mirror: Ints,
+    mark: Ints,
+    out: Floats,
+) -> None:
+    """For each first step of a walk of two, the ``weight`` of the last steps to free nodes.
+
+    ``out`` and ``mirror``, the same link from its other end, go by places in the graph's pool. Only
+    the links of nodes changed since ``stamp`` are weighed again. ``mark`` is zero, and is left so.
+    """
+    state, heaviest = graph.state, len(weight) - 1
+    for node in range(len(state)):
+        if state[node, STAMP] <= stamp:
+            continue
+        _mark(last, state, node, _ONWARD, mark)
+        _mark(targets, state, node, _BARRED, mark)
+        degree, own_ways = state[node, DEGREE], state[node, last.column]
+        for place in range(graph.lists[node], graph.lists[node] + degree):
+            other = graph.pool[place]
+            # The end with more links does the work, since it reads the other's list.
+            if state[other, STAMP] > stamp and state[other, DEGREE] > degree:
+                continue
+            if leads(graph, first_column, node, other):
+                ways = state[other, last.column]
+                free = ways - int(leads(graph, last.column, other, node))
+                free -= _count_marked(last, state, other, _BARRED, mark) if internal else 0
+                out[place] = weight[min(ways, heaviest)] * free
+            if leads(graph, first_column, other, node):
+                free = own_ways - (mark[other] & _ONWARD)
+                free -= _count_marked(targets, state, other, _ONWARD, mark) if internal else 0
+                out[mirror[place]] = weight[min(own_ways, heaviest)] * free
+        _mark(last, state, node, _ONWARD, mark)
+        _mark(targets, state, node, _BARRED, mark)
 
 
 @inlined

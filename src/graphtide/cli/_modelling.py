@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 import graphtide as gt
-from graphtide.cli._options import Function, option, switch
+from graphtide.cli._options import Function, flag, option, switch
 from graphtide.cli._paths import InputFile
 from graphtide.cli._reading import Reading, edge_options
 from graphtide.core import progress
@@ -26,6 +26,9 @@ class _Model(InputFile):
 
 pooled_option = switch("--pooled", "Fit one law to newcomers and internal links alike.")
 signed_option = switch("--signed", "Allow negative weights, while no chance falls below zero.")
+ends_option = flag(
+    "--ends/--no-ends", "Let links end and come back. Default: if the history has removals."
+)
 start_option = option("--start TIME", "Links up to this time form the starting graph.")
 
 

@@ -21,6 +21,7 @@ from graphtide.results.text import counted
 @cli.number("--source-share P", "With two modes, the share of newcomers on the first side.")
 @_modelling.start_option
 @_modelling.signed_option
+@_modelling.ends_option
 @cli.network_output_option
 @cli.seed_option
 @cli.cluster_option
@@ -55,6 +56,9 @@ def grow(
     )
     gt.io.write(net, output)
     among = net.modes.describe() if net.modes else counted(net.node_count, "node")
-    size = f"{counted(net.event_count, 'link')} among {among}"
-    written = {"nodes": net.node_count, "links": net.event_count, "seed": seed, "file": output}
+    links = net.event_count if net.end is None else len(net.links().time)
+    size = f"{counted(links, 'link')} among {among}"
+    if net.end is not None:
+        size += f", with their ends and {counted(net.event_count - links, 'return')},"
+    written = {"nodes": net.node_count, "links": links, "seed": seed, "file": output}
     cli.announce(f"Wrote {size} to {output} (seed {seed}).", written, as_json)

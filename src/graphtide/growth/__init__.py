@@ -5,7 +5,8 @@ from graphtide.growth.attachment_curve._result import Attachment
 from graphtide.growth.data._preprocessing import delay_until_connected, keep_recent
 from graphtide.growth.diagnostics._goodness import Goodness, goodness_of_fit
 from graphtide.growth.diagnostics._rmse import RmseCurve, rmse_curve
-from graphtide.growth.diagnostics.twins import Twins, twins
+from graphtide.growth.diagnostics.twins import twins
+from graphtide.growth.diagnostics.twins_result import Twins
 from graphtide.growth.forecasting._forecast import forecast
 from graphtide.growth.forecasting._result import Forecast
 from graphtide.growth.inference.fit import fit

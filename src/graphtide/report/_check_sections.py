@@ -1,12 +1,11 @@
 """The sections that check a law against the history."""
 
-import math
 from dataclasses import replace
 
 from graphtide.growth import Goodness, Twins
 from graphtide.report._page import Block, Finding, Folded, Section
 from graphtide.results import Figure, Text
-from graphtide.results.text import listed, percent
+from graphtide.results.text import percent
 
 CHOICES = ("attachment", "Who gets chosen")
 TWINS = ("twins", "Real and simulated")
@@ -33,29 +32,48 @@ def who_gets_chosen(goodness: Goodness) -> Section:
 
 
 def real_and_simulated(twins: Twins) -> Section:
-    verdicts = twins.verdicts()
-    misses = [miss for miss in verdicts.values() if miss]
-    # A statistic that the real network lacks, as a star lacks clustering, matches nothing.
-    defined = {band.name for band in twins.statistics if not math.isnan(band.observed[-1])}
-    matched = [twins.title_of(k).lower() for k in verdicts if k in defined and not verdicts[k]]
+    matched, misses = twins.outcome(guided=False)
+    guided_matches, guided_misses = twins.outcome(guided=True)
     text = "Twins are networks grown by this law."
-    if matched and twins.copied_share > _MUCH_COPIED:
+    if (matched or guided_matches) and twins.copied_share > _MUCH_COPIED:
         text += (
             f" They copy the {percent(twins.copied_share)} of links that show no choice, which "
             "flatters them."
         )
+    if twins.guidance:
+        text += (
+            f" The law was chosen to bring them close on {twins.named(twins.guides)}, so a match "
+            "there is no independent test."
+        )
+        if missed := [name for name in twins.guides if twins.verdicts().get(name)]:
+            text += f" Even so, they miss on {twins.named(missed)}."
+    they = " On the other statistics, they" if twins.guidance else " They"
     if matched:
-        text += f" They match the real one on {listed(matched)}"
+        text += f"{they} match the real one on {twins.named(matched)}"
         text += ", but miss elsewhere:" if misses else "."
     else:
-        text += " They miss the real one on every measure:"
-    blocks: list[Block] = [
-        Text(
-            f"The history was replayed {twins.count} times, with the same nodes arriving at the "
-            "same times, and the law making every choice. If the law were the whole story, the "
-            "real network would seldom leave the band of these twins, and never by far."
-        ),
-        *(Text(miss, "caution") for miss in misses),
-        Figure(twins.plot, "The real statistics over time, and the twins' bands."),
-    ]
+        text += f"{they} miss the real one on every measure:"
+    opening = (
+        f"The history was replayed {twins.count} times, with the same nodes arriving at the "
+        "same times, and the law making every choice. If the law were the whole story, the "
+        "real network would seldom leave the band of these twins, and never by far."
+    )
+    if "live_links" in twins.bands:
+        opening += (
+            " The twins' links also end and come back, at rates fitted to the real ones. Only "
+            "the statistics that say “live” leave out the links that have ended."
+        )
+    blocks: list[Block] = [Text(opening)]
+    if twins.guidance:
+        blocks += [
+            Text("Statistics that guided the choice of the law", "heading"),
+            *twins.guidance_blocks(),
+            *(Text(miss, "caution") for miss in guided_misses),
+            Folded("The same for these twins", [twins.table(guided=True)]),
+            Text("Statistics that played no part in it", "heading"),
+        ]
+    blocks += [twins.table(guided=False), *(Text(miss, "caution") for miss in misses)]
+    if twins.guidance:
+        blocks.append(Text("All the statistics", "heading"))
+    blocks.append(Figure(twins.plot, "The real statistics, and the twins' bands."))
     return Section(*TWINS, blocks, [Finding("How far to trust it.", text, misses)])

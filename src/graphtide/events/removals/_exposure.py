@@ -80,8 +80,7 @@ def link_states(
     executor: Executor | None = None,
 ) -> LinkStates:
     """Each ``life`` as it meets its ``step``. The step after the last gives the links as of now."""
-    rows = np.arange(len(lives.born))
-    earlier = (rows - np.maximum.accumulate(np.where(lives.is_return(), 0, rows)))[life]
+    earlier = lives.earlier()[life]
     previous = life - (earlier > 0)
     born = timeline.elapsed(lives.born[life])
     left = timeline.elapsed(np.minimum(lives.ended[previous], timeline.last))

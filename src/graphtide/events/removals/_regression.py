@@ -79,7 +79,10 @@ class Regression:
         self._prior = np.append(np.full(count, ridge), np.full(self.periods, 1e-9))
         point = self._climb(np.append(start, levels))
         self.weights[self.free] = point[:count] / self._scale
-        self.baseline = float(point[-1] - centre @ self.weights[self.free])
+        *earlier, self.baseline = (point[count:] - centre @ self.weights[self.free]).tolist()
+        firsts = rows.step[np.searchsorted(self._period, np.arange(1, self.periods))]
+        self.earlier_periods = list(zip((firsts - 1).tolist(), earlier, strict=True))
+        """The last step and the baseline of each."""
         self.log_likelihood = rows.log_likelihood(self._design @ point + self._written)
 
     def _height(self, point: Floats) -> float:

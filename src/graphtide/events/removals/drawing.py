@@ -9,7 +9,7 @@ from graphtide.core.arrays import Floats, Ints, Times
 from graphtide.events.removals.hazard import Hazard, LinkStates, attribute_values
 from graphtide.events.removals.live_graph import surroundings
 from graphtide.events.removals.lives import Lives, Timeline, there_from_the_start
-from graphtide.network import Network, forever
+from graphtide.network import Network
 from graphtide.network.pairs import pair_keys
 
 _STRETCHES = 500
@@ -18,19 +18,25 @@ _AGEING = 0.3
 """The share by which a link may age while its hazard is taken to be constant."""
 
 
-class _Links:
+class LatestLives:
     """Each pair's latest life, in the timeline's steps. Before its first, it ended at -1."""
 
     def __init__(
-        self, net: Network, keys: Ints, hazard: Hazard, timeline: Timeline, rng: np.random.Generator
+        self,
+        net: Network,
+        ends: tuple[Ints, Ints],
+        hazard: Hazard,
+        timeline: Timeline,
+        rng: np.random.Generator,
     ) -> None:
-        self.ends = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+        self.ends, count = ends, len(ends[0])
         self.hazard, self.timeline, self.rng = hazard, timeline, rng
-        self.born, self.ended, self.earlier = np.full((3, len(keys)), -1)
-        self.from_start = np.zeros(len(keys), np.bool_)
-        self.last_life, self.last_absence = np.ones((2, len(keys)))
-        self.of_nodes = attribute_values(hazard.terms, net, *self.ends)
-        self.around = np.zeros((4, len(keys)))
+        self.born, self.ended, self.earlier = np.full((3, count), -1)
+        self.from_start = np.zeros(count, np.bool_)
+        self.last_life, self.last_absence = np.ones((2, count))
+        known = (np.where(end < net.node_count, end, -1) for end in ends)
+        self.of_nodes = attribute_values(hazard.terms, net, *known)
+        self.around = np.zeros((4, count))
 
     def begin(self, pairs: Ints, step: Ints) -> None:
         elapsed, tick = self.timeline.elapsed, self.timeline.step * self.timeline.is_continuous
@@ -84,7 +90,8 @@ def drawn_ends(net: Network, hazard: Hazard, timeline: Timeline, rng: np.random.
     keys = pair_keys(net.source[rows], net.target[rows], net.directed or net.two_mode)
     keys, pair = np.unique(keys, return_inverse=True)
     place = np.searchsorted(timeline.times, net.time[rows], side="right") - 1
-    step, links = timeline.steps[place.clip(0)], _Links(net, keys, hazard, timeline, rng)
+    ends = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+    step, links = timeline.steps[place.clip(0)], LatestLives(net, ends, hazard, timeline, rng)
     is_old = there_from_the_start(Lives(pair, pair, step, step))
     # A life is known by the event that began it.
     life, latest = np.arange(len(rows)), np.zeros(len(keys), np.int64)
@@ -123,7 +130,7 @@ def drawn_ends(net: Network, hazard: Hazard, timeline: Timeline, rng: np.random.
             live = np.append(live, coming)
             advance()
     end = net.time.copy()
-    end[rows] = np.maximum(_times_of(ended[life], timeline), net.time[rows])
+    end[rows] = np.maximum(timeline.times_of(ended[life]), net.time[rows])
     return end
 
 
@@ -139,14 +146,3 @@ def _rounds(pair: Ints, first: int, stop: int) -> list[Ints]:
     order = first + np.argsort(pair[first:stop], kind="stable")
     turn = np.arange(len(order)) - np.searchsorted(pair[order], pair[order])
     return np.split(order[np.argsort(turn, kind="stable")], np.bincount(turn).cumsum())[:-1]
-
-
-def _times_of(steps: Ints, timeline: Timeline) -> Times:
-    times, within = timeline.times, np.minimum(steps, timeline.last)
-    if timeline.snapshots is not None:
-        found = times[within]
-    elif times.dtype.kind == "f":
-        found = np.interp(within, timeline.steps, times)
-    else:
-        found = times[0] + within * ((times[-1] - times[0]) // timeline.last)
-    return np.where(steps > timeline.last, forever(times.dtype), found)

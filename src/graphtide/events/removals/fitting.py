@@ -18,7 +18,7 @@ from graphtide.events.removals._exposure import exposure_of, link_states
 from graphtide.events.removals._regression import Rows
 from graphtide.events.removals.hazard import EFFECT_NAMES, Hazard, LinkStates, attribute_values
 from graphtide.events.removals.lives import Lives, lives_of, there_from_the_start
-from graphtide.events.removals.result import CollectionGap, LinkAtRisk, LinkEnds
+from graphtide.events.removals.result import CollectionGap, HazardPeriod, LinkAtRisk, LinkEnds
 from graphtide.network import Network
 from graphtide.network.clock import Duration
 from graphtide.numerics.blas import one_thread
@@ -161,6 +161,7 @@ def ends(
         expected_removals=float(chances.sum()),
         at_risk=_most_at_risk(net, lives.select(live), now, chances, top),
         clock=clock,
+        earlier_periods=tuple(HazardPeriod(*each) for each in fitted.earlier_periods),
         provenance=Provenance(settings, seed),
     )
 

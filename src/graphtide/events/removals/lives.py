@@ -1,6 +1,6 @@
 """A network's links as lives, on the steps at which a removal could have been seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +46,54 @@ class Timeline:
     def time_of(self, step: int) -> Any:
         return self.times[np.searchsorted(self.steps, step)]
 
+    def times_of(self, steps: Ints) -> Times:
+        """Of any steps. One past the last is forever."""
+        times, within = self.times, np.minimum(steps, self.last)
+        if self.snapshots is not None:
+            found = times[within]
+        elif times.dtype.kind == "f":
+            found = np.interp(within, self.steps, times)
+        else:
+            found = times[0] + within * self._mean_width()
+        return np.where(steps > self.last, forever(times.dtype), found)
+
+    def steps_of(self, times: Times) -> Ints:
+        """The last step that is not after each time."""
+        if self.snapshots is not None:
+            found = np.searchsorted(self.times, times, side="right") - 1
+        elif self.times.dtype.kind == "f":
+            # The margin keeps a time that lies on a step from falling short of it.
+            found = (np.interp(times, self.times, self.steps) + 1e-6).astype(np.int64)
+        else:
+            found = (times - self.times[0]) // self._mean_width()
+        return found.clip(0, self.last)
+
+    def reaching(self, time: Any) -> "Timeline":
+        """With more steps, as far apart as the others on average, if ``time`` is past the last."""
+        if time <= self.times[-1]:
+            return self
+        width, snapshots, step = self._mean_width(), self.snapshots, self.step
+        if snapshots is not None:
+            # A whole count of usual steps keeps the times as round as the real ones.
+            usual = np.quantile(np.diff(self.times), 0.5, method="lower")
+            multiple = max(round(width / usual), 1)
+            width, step = multiple * usual, multiple * step
+        count = int(-((self.times[-1] - time) // width))
+        more = np.array([count]) if snapshots is None else np.arange(1, count + 1)
+        return replace(
+            self,
+            times=np.append(self.times, self.times[-1] + more * width),
+            steps=np.append(self.steps, self.last + more),
+            snapshots=None
+            if snapshots is None
+            else np.append(snapshots, snapshots[-1] + more * step),
+        )
+
+    def _mean_width(self) -> Any:
+        """Of a step, as times are stored."""
+        span = self.times[-1] - self.times[0]
+        return span / self.last if self.times.dtype.kind == "f" else span // self.last
+
 
 class Lives(NamedTuple):
     """By pair, then by time. A life is live from the step ``born`` to the one before ``ended``."""
@@ -63,6 +111,11 @@ class Lives(NamedTuple):
         """Marks those whose pair has an earlier life, which is then the row before."""
         same = (self.source[1:] == self.source[:-1]) & (self.target[1:] == self.target[:-1])
         return np.append(False, same)
+
+    def earlier(self) -> Ints:
+        """The count of each one's earlier lives."""
+        rows = np.arange(len(self.born))
+        return rows - np.maximum.accumulate(np.where(self.is_return(), 0, rows))
 
     def joined(self, continues: Bools) -> "Lives":
         """With each marked life made part of the one before it."""

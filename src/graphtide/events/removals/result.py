@@ -41,6 +41,14 @@ class CollectionGap:
 
 
 @dataclass(frozen=True)
+class HazardPeriod:
+    """The baseline up to a step, counted in snapshots or ticks from the first time."""
+
+    last_step: int
+    baseline: float
+
+
+@dataclass(frozen=True)
 class HeldOutEnds:
     """Log-likelihoods of what followed ``after``, under hazards chosen and fitted up to then."""
 
@@ -96,6 +104,8 @@ class LinkEnds(Result):
     """Of the live links, within the horizon."""
     at_risk: tuple[LinkAtRisk, ...]
     clock: Clock
+    earlier_periods: tuple[HazardPeriod, ...] = ()
+    """All but the latest, whose baseline is the hazard's."""
 
     def _length(self, length: float) -> str:
         return spelled_length(self.clock, length * self.clock.per_length, 3)

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from graphtide.growth.diagnostics.descriptions import described, formatted
 from graphtide.growth.diagnostics.records import TRAITS, Band, Comparison
 from graphtide.growth.inference.plots import SIZE, panel
 from graphtide.growth.model.law import Sides
-from graphtide.measures import statistics_for
 from graphtide.measures.plots import clock_axis
 from graphtide.network import Clock, Moment
 from graphtide.network.modes import plural
@@ -68,9 +68,34 @@ def over_time(
 
 
 def statistic_panel(chart: Any, name: str, is_exact: bool, sides: Sides | None) -> Any:
-    title, explanation = statistics_for(sides)[name]
+    title, explanation = described(sides)[name]
     is_bound = name == "top_clique" and not is_exact
     return panel(chart, title + " (lower bound)" * is_bound, explanation)
+
+
+def against_real(bands: Sequence[Band], sides: Sides | None) -> Any:
+    """Statistics of one moment, on one scale: that of each one's real value."""
+    data = []
+    for band in bands:
+        (point,) = points_of(band)
+        shown = {key: formatted(band.name, point[key]) for key in ("observed", "middle")}
+        data.append(
+            {key: value / point["observed"] for key, value in point.items()}
+            | {"statistic": described(sides)[band.name].title}
+            | {"real": shown["observed"], "median twin": shown["middle"]}
+        )
+    tooltip = ["statistic:N", "real:N", "median twin:N"]
+    base = chart_of(data).encode(
+        charts.name_axis("statistic").axis(labelLimit=190), tooltip=tooltip
+    )
+    x = alt.X("low:Q", title="Twins, as a share of the real value").scale(zero=False)
+    layers = [
+        chart_of([{"low": 1}]).mark_rule(color=OBSERVED).encode(x.axis(format="%", tickCount=4)),
+        base.mark_bar(color=MODELLED, opacity=0.25, size=10).encode(x="low:Q", x2="high:Q"),
+        base.mark_circle(color=MODELLED, size=50, opacity=1).encode(x="middle:Q"),
+    ]
+    note = "The median twin, with a 95% band. The line is the real network"
+    return panel(alt.layer(*layers), "More statistics, at the end", note, width=230)
 
 
 def degree_tail(band: Band, degrees: Sequence[int], side: str | None) -> Any:

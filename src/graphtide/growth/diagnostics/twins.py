@@ -1,123 +1,62 @@
 """A real network's statistics over time, beside those of twins grown by a law."""
 
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.core.errors import InputError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.growth.data.history import History
-from graphtide.growth.diagnostics import plots
+from graphtide.growth.diagnostics._final_statistics import final_statistics, live_statistics
+from graphtide.growth.diagnostics.descriptions import COUNTS, LIVE_COUNTS
 from graphtide.growth.diagnostics.records import Band
+from graphtide.growth.diagnostics.twins_result import Twins
+from graphtide.growth.inference.records import Guidance
 from graphtide.growth.inference.result import GrowthFit
-from graphtide.growth.model.law import ENDS, Sides
-from graphtide.growth.simulation.stages import replay, stages_of
-from graphtide.measures import checkpoints, statistics_for
-from graphtide.measures.descriptions import COUNTS, formatted
+from graphtide.growth.model.law import ENDS
+from graphtide.growth.simulation.link_ends import Ends, lives_of_twin, turnover_for
+from graphtide.growth.simulation.stages import both_ends, fit_to_run, is_written, replay, stages_of
+from graphtide.measures import checkpoints
 from graphtide.measures.prefixes import Measured, measure_prefixes
-from graphtide.network import Clock, Moment, Network
+from graphtide.network import Moment, Network
 from graphtide.numerics.adjacency import degrees
 from graphtide.numerics.tails import t95
-from graphtide.results import Chart, Description, Provenance, Result, TextTable
-from graphtide.results.charts import grid
-from graphtide.results.text import number
+from graphtide.results import Provenance
+
+if TYPE_CHECKING:
+    from graphtide.events.removals.turnover import Spans, Turnover
 
 COMPARED = ("max_degree", "top_clique", "assortativity", "clustering")
 """A replay has the real count of nodes and links, so only these can differ."""
 TWO_MODE_COMPARED = ("source_max_degree", "target_max_degree", "assortativity", "clustering")
 _SIDE_TAILS = tuple(f"{end}_degree_tail" for end in ENDS)
-RANGES = {"assortativity": (-1, 1)} | dict.fromkeys(
-    ("clustering", "density", "degree_tail", *_SIDE_TAILS), (0, 1)
+_GINIS = ("degree_gini", *(f"{end}_degree_gini" for end in ENDS))
+_SHARES = ("clustering", "density", "reciprocity", "degree_tail", *_SIDE_TAILS, *_GINIS)
+RANGES: dict[str, tuple[float, float]] = (
+    {"assortativity": (-1, 1)}
+    | dict.fromkeys(_SHARES, (0, 1))
+    | dict.fromkeys(LIVE_COUNTS, (0, np.inf))
+)
+_FINAL = (
+    "reciprocity",
+    "mean_distance",
+    "max_core",
+    "mean_core",
+    *_GINIS,
+    "live_nodes",
+    "live_max_degree",
 )
 MIN_TWINS = 4
-_FOR_ALL_FOUR = 1.35
-"""A true law leaves one of four 95% bands in a fifth of histories. It leaves these in one of 20."""
 _CLIQUE_WORK = 100_000_000
 _LINKS_IN_ALL_TWINS = 4_000_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Twins(Result):
-    """What ``twins`` returns."""
-
-    kind = "twins"
-    page_title = "The network beside its simulated twins"
-
-    count: int
-    times: tuple[Moment, ...]
-    clock: Clock
-    statistics: tuple[Band, ...]
-    degrees: tuple[int, ...]
-    degree_tail: Band | None
-    """The share of nodes with at least each of ``degrees``, at the end. None with two modes."""
-    top_clique_is_exact: bool
-    copied_share: float = 0.0
-    """The share of links that show no choice, which every twin keeps as they are."""
-    sides: Sides | None = None
-    """The names of the two modes, if the network has two."""
-    side_tails: tuple[Band, ...] = ()
-    """With two modes, each side's ``degree_tail``."""
-
-    def title_of(self, statistic: str) -> str:
-        """What a reader calls it."""
-        return statistics_for(self.sides)[statistic].title
-
-    def verdicts(self) -> dict[str, str | None]:
-        """For each statistic, how the twins miss it, or None if they don't."""
-        return {band.name: _verdict(band, self.title_of(band.name)) for band in self.statistics}
-
-    def _describe(self) -> Description:
-        rows = []
-        for band in self.statistics:
-            real, low, high = (
-                formatted(band.name, x[-1]) for x in (band.observed, band.low, band.high)
-            )
-            rows.append((self.title_of(band.name), real, f"{low} to {high}"))
-        yield TextTable(("At the end", "real", f"{self.count} twins (95%)"), rows)
-        misses = [miss for miss in self.verdicts().values() if miss]
-        yield from misses or ["The twins match on all four."]
-
-    def to_frame(self) -> pl.DataFrame:
-        """A row for each statistic at each time."""
-        return pl.concat(
-            pl.DataFrame(
-                {"time": self.times, "statistic": [band.name] * len(self.times)}
-                | {key: getattr(band, key) for key in ("observed", "low", "middle", "high")}
-            )
-            for band in self.statistics
-        )
-
-    def plot(self) -> Chart:
-        """Each statistic over time, and the spread of degrees at the end."""
-        is_exact = self.top_clique_is_exact
-        panels = plots.over_time(self.statistics, self.times, self.clock, is_exact, self.sides)
-        bands = [self.degree_tail] if self.degree_tail else self.side_tails
-        tails = zip(bands, self.sides or [None], strict=True)
-        return grid([*panels, *(plots.degree_tail(band, self.degrees, s) for band, s in tails)])
-
-
-def _verdict(band: Band, title: str) -> str | None:
-    sides = band.sides_beyond(_FOR_ALL_FOUR)
-    if sides[-1]:
-        real, middle = band.observed[-1], band.middle[-1]
-        # Assortativity has no natural scale but its range.
-        scale = 0.2 if band.name == "assortativity" else abs(real)
-        how = "narrowly" if abs(real - middle) <= 0.1 * scale else "clearly"
-        return (
-            f"{title}: the twins are {how} too {'low' if sides[-1] > 0 else 'high'}, ending near "
-            f"{number(middle)} where the real network has {number(real)}."
-        )
-    outside = sum(map(abs, sides))
-    if outside > len(sides) / 2:
-        return f"{title}: the twins end right, but miss at {outside} of {len(sides)} times before."
-    return None
 
 
 def twins(
@@ -127,6 +66,7 @@ def twins(
     count: int | None = None,
     points: int = 20,
     start: Moment | date | None = None,
+    ends: Ends = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Twins:
@@ -139,12 +79,16 @@ def twins(
     their whole range. With two modes, each side's largest degree takes the place of the largest
     degree and clique, and clustering is by four-cycles.
 
+    At the end of the history it also compares reciprocity, distances, core numbers and the
+    inequality of degrees. Where links end, it compares the graph of live links too.
+
     Args:
         net: A network with times.
         model: A fit, or an expression whose open numbers are fitted first. None searches for a law.
         count: How many twins, at least 4. Default: 20, and fewer above 200,000 links.
         points: At how many times along the history to compare.
         start: Links up to this time form the starting graph. Default: the earliest time.
+        ends: Whether the twins' links end and come back, as in ``simulate``.
         rng: A seed, or a NumPy generator.
         executor: Grows the twins. Default: local threads.
 
@@ -156,15 +100,22 @@ def twins(
     """
     history, seed = History(net, start), seed_of(rng)
     history.roles()
-    stages, log = stages_of(model, net, start), history.log
+    log = history.log
     count = twin_count(count, len(log.tail))
+    if model is None or (isinstance(model, str) and not is_written(model, history.sides)):
+        model = fit_to_run(net, model, start=start, executor=executor)
+    stages, turnover = stages_of(model, net, start), turnover_for(net, ends, seed, executor)
     stops = checkpoints(net.links().time, points)
     top = int(history.degree.max())
     levels = np.unique(np.geomspace(1, 4 * top, 40).round().astype(np.int64))
-    measure = partial(_measure, len(history.degree), log.side, stops, levels)
-    grow = replay(history, stages, measure)
+    gauge = _Gauge(history.original, log.side, log.directed, stops, levels, turnover)
+    grow = partial(gauge.of_twin, replay(history, stages, both_ends))
     grown = parallel_map(grow, streams(seed, count), executor=executor, title="Growing twins")
-    real, is_exact = measure(log.tail, log.head)
+    real, is_exact = gauge.measure(log.tail, log.head, turnover.real.spans() if turnover else None)
+    followed = (
+        *(TWO_MODE_COMPARED if history.sides else COMPARED),
+        *["live_links"] * bool(turnover),
+    )
 
     def bands(*keys: str) -> tuple[Band, ...]:
         return tuple(band_of(key, real[key], [twin[key] for twin, _ in grown]) for key in keys)
@@ -173,15 +124,26 @@ def twins(
         count=count,
         times=tuple(net.clock.show(time) for time in net.links().time[stops - 1]),
         clock=net.clock,
-        statistics=bands(*(TWO_MODE_COMPARED if history.sides else COMPARED)),
+        statistics=bands(*followed),
         degrees=tuple(levels.tolist()),
         degree_tail=None if history.sides else bands("degree_tail")[0],
         top_clique_is_exact=is_exact and all(exact for _, exact in grown),
         copied_share=1 - history.account().scored_share,
         sides=history.sides,
         side_tails=bands(*_SIDE_TAILS) if history.sides else (),
-        provenance=Provenance({"count": count, "points": points}, seed),
+        final_statistics=bands(*(key for key in _FINAL if key in real)),
+        guidance=_guidance(model, history),
+        provenance=Provenance({"count": count, "points": points, "ends": bool(turnover)}, seed),
     )
+
+
+def _guidance(model: str | GrowthFit, history: History) -> Guidance | None:
+    """A law that was guided by another network meets this one as a stranger."""
+    if not isinstance(model, GrowthFit):
+        return None
+    log, seen = history.log, model.account
+    sizes = zip(log.batch_nodes.tolist(), log.batch_start.tolist(), strict=True)
+    return model.guidance if model.guidance and (seen.nodes, seen.links) in sizes else None
 
 
 def twin_count(count: int | None, links: int) -> int:
@@ -197,18 +159,42 @@ def measured(tail: Ints, head: Ints, nodes: int, side: Ints, stops: Ints) -> Mea
     return measure_prefixes(tail, head, nodes, stops, _CLIQUE_WORK, side if len(side) else None)
 
 
-def _measure(
-    nodes: int, side: Ints, stops: Ints, levels: Ints, tail: Ints, head: Ints
-) -> tuple[dict[str, Floats], bool]:
-    """Each quantity that gets a band, and whether the top cliques are exact."""
-    values, exact = measured(tail, head, nodes, side, stops)
-    degree = degrees(tail, head, nodes)
-    parts = {"degree_tail": degree}
-    if len(side):
-        parts = {key: degree[side == at] for at, key in enumerate(_SIDE_TAILS)}
-    for key, own in parts.items():
-        values[key] = 1 - np.searchsorted(np.sort(own), levels) / len(own)
-    return values, all(exact)
+@dataclass(frozen=True)
+class _Gauge:
+    """Gives each quantity that gets a band, and whether the top cliques are exact."""
+
+    original: Ints
+    side: Ints
+    directed: bool
+    stops: Ints
+    levels: Ints
+    turnover: "Turnover | None"
+
+    def of_twin(
+        self, grow: Callable[[np.random.Generator], tuple[Ints, Ints]], rng: np.random.Generator
+    ) -> tuple[dict[str, Floats], bool]:
+        links, turnover = grow(rng), self.turnover
+        lives = lives_of_twin(turnover, self.original, *links, rng) if turnover else None
+        return self.measure(*links, lives)
+
+    def measure(
+        self, tail: Ints, head: Ints, lives: "Spans | None"
+    ) -> tuple[dict[str, Floats], bool]:
+        nodes, side = len(self.original), self.side
+        values, exact = measured(tail, head, nodes, side, self.stops)
+        degree = degrees(tail, head, nodes)
+        parts = {"degree_tail": degree}
+        if len(side):
+            parts = {key: degree[side == at] for at, key in enumerate(_SIDE_TAILS)}
+        for key, own in parts.items():
+            values[key] = 1 - np.searchsorted(np.sort(own), self.levels) / len(own)
+        final = final_statistics(tail, head, nodes, side, self.directed)
+        if lives and self.turnover:
+            times = self.turnover.real.net.links().time
+            values["live_links"] = lives.live_counts(times, self.stops)
+            live = lives.live(times, len(tail))
+            final |= live_statistics(tail[live], head[live], nodes)
+        return values | {key: np.array([value]) for key, value in final.items()}, all(exact)
 
 
 def band_of(name: str, observed: Floats, grown: list[Floats]) -> Band:

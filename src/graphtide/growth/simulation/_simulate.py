@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -29,7 +28,8 @@ from graphtide.growth.inference.signed_weights import check as check_signs
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.formula import sides_named
 from graphtide.growth.model.law import ENDS, Sides
-from graphtide.growth.simulation.stages import GrowthStage, by_links, replay, stages_of
+from graphtide.growth.simulation.link_ends import Ends, lives_of_twin, turnover_for
+from graphtide.growth.simulation.stages import GrowthStage, both_ends, by_links, replay, stages_of
 from graphtide.network import Moment, Network
 from graphtide.network.modes import UNNAMED, Modes
 
@@ -48,6 +48,7 @@ def simulate(
     start: Moment | date | None = None,
     attributes: pl.DataFrame | None = None,
     signed: bool = False,
+    ends: Ends = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Network:
@@ -80,6 +81,9 @@ def simulate(
         start: Links of ``like`` up to this time form the starting graph.
         attributes: A row a node. Default: rows drawn from ``like``.
         signed: Allow negative weights. They are refused if they make a chance negative on the way.
+        ends: Whether the links of a replay end and come back, as those of ``like`` do. By default
+            they do where it has removals that are not just the ends of brief contacts. A result of
+            ``events.ends`` gives the hazard, which is otherwise fitted.
         rng: A seed, or a NumPy generator.
         executor: Runs the search, if there is one.
 
@@ -97,7 +101,8 @@ def simulate(
         Clegg, with Rio, Haddadi and Landa, "A new method for generating network topologies", a talk
         at UCL, 2008: its inner and outer models.
     """
-    random = np.random.default_rng(seed_of(rng))
+    seed = seed_of(rng)
+    random = np.random.default_rng(seed)
     if like is not None and directed not in (None, like.directed):
         hint = phrase("Drop {directed}.")
         raise InputError("a twin takes its direction from the real network", hint=hint)
@@ -107,13 +112,22 @@ def simulate(
     if nodes is None and (like is None or {links_per_node, internal_links, source_share} != {None}):
         hint = phrase("Give {nodes}, or only {like}.")
         raise InputError("the size of the network is not given", hint=hint)
+    if nodes is not None and ends not in (None, False):
+        hint = phrase("Give only {like}, or drop {ends}.")
+        raise InputError("links end only in a replay, which has the real times", hint=hint)
     sides = _sides(model, like, two_mode, side_names, source_share)
     stages = stages_of(model, like, start, sides=sides, signed=signed, executor=executor)
     if nodes is None:
         assert like is not None
         history = History(like, start)
         schedule = by_links(stages, history.log.batch_start, history.scored.start)
-        return _checked(replay(history, stages, partial(_twin, history))(random), schedule, start)
+        turnover = turnover_for(like, ends, seed, executor)
+        tail, head = replay(history, stages, both_ends)(random)
+        twin = _checked(_twin(history, tail, head), schedule, start)
+        if turnover is None:
+            return twin
+        link, time, end = lives_of_twin(turnover, history.original, tail, head, random)
+        return replace(twin, source=twin.source[link], target=twin.target[link], time=time, end=end)
 
     if directed is None:
         source = model if like is None else like

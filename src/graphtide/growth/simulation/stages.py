@@ -68,8 +68,7 @@ def stages_of(
         if bool(sides) != bool(model.sides) or model.is_turned_in(sides):
             return [replace(stage, outer=None) for stage in stages]
         return stages
-    laws = {} if model is None else parse_model(model, signed=signed, sides=sides)
-    if model is not None and all(law.is_fixed for law in laws.values()):
+    if model is not None and is_written(model, sides, signed=signed):
         return [GrowthStage(_filled(parse_model(model, signed=True, sides=sides)))]
     if like is None and model is None:
         hint = phrase("Give one, as in {model:'degree'}, or {like} to learn one from a history.")
@@ -79,6 +78,11 @@ def stages_of(
         hint = phrase("Write them all, as in {model:{}}, or give {like} to fit them.", written)
         raise InputError("the model leaves numbers out", hint=hint)
     return stages_of(fit_to_run(like, model, start=start, signed=signed, executor=executor), like)
+
+
+def is_written(model: str, sides: Sides | None, *, signed: bool = False) -> bool:
+    """Whether the expression leaves no number to fit."""
+    return all(law.is_fixed for law in parse_model(model, signed=signed, sides=sides).values())
 
 
 def fit_to_run(net: Network, model: str | None, **options: Any) -> GrowthFit:
@@ -115,6 +119,11 @@ def replay(
     fill = partial(simulator.fill, replayed(history), schedule, log.directed)
     fill = partial(fill, shadowed=log if shadow else None, attributes=history.attributes)
     return partial(_measured, fill, measure)
+
+
+def both_ends(tail: Ints, head: Ints) -> tuple[Ints, Ints]:
+    """The ``measure`` of a replay that is wanted whole."""
+    return tail, head
 
 
 def _measured(

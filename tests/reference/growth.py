@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from functools import cache
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 import polars as pl
@@ -56,6 +56,9 @@ _EITHER_WAY = (
     "roaming",
     "activity(5)",
     "product(activity(9)^0.6, degree^-0.5, activity(2)^0.3)",
+    "fitness(0.7)",
+    "product(fitness(2)^1.4, degree^-0.5, recent(6)^1)",
+    "product(closure^0.6, fitness(1.5)^1)",
     "product(closure^1.7)",
     "product(walk^1, degree^1)",
     "product(copying^0, activity(4)^0.8)",
@@ -103,6 +106,7 @@ class Graph:
         self.near, self.out, self.into = defaultdict(set), defaultdict(set), defaultdict(set)
         self.first, self.last, self.rank = {}, {}, {}
         self.links, self.stamps = 0, defaultdict(list)
+        self.due, self.judged = defaultdict(float), {}
 
     @property
     def nodes(self):
@@ -117,8 +121,11 @@ class Graph:
         return self.on(self.two_mode - self.side[node])
 
     def add(self, batch):
-        self.links += len(batch)
+        before, self.links = self.links, self.links + len(batch)
         old = [len(self.on(side)) for side in (0, 1)]
+        for gainer in (node for link in batch for node in link if node in self.first):
+            for node in self.on(self.side[gainer]):
+                self.due[node] += 1 / old[self.side[gainer]]
         for tail, head in batch:
             self.side[tail], self.side[head] = 0, int(self.two_mode)
             self.out[tail].add(head)
@@ -131,6 +138,11 @@ class Graph:
         for side in (0, 1):
             for node in (nodes := self.on(side)):
                 self.rank.setdefault(node, (old[side] + 1 + len(nodes)) / 2)
+        is_review = not before or int(math.log(self.links, 1.05)) > int(math.log(before, 1.05))
+        for node in self.first:
+            if is_review or self.last[node] == self.links:
+                gained = sum(stamp > self.first[node] for stamp in self.stamps[node])
+                self.judged[node] = gained, self.due[node]
 
     def free_targets(self, node):
         taken = self.out[node] if self.directed else self.near[node]
@@ -205,6 +217,7 @@ def weight_function(name, *numbers):
         "activity": lambda g, v, *_: sum(
             np.exp(np.longdouble(stamp - g.links) / number) for stamp in g.stamps[v]
         ),
+        "fitness": lambda g, v, *_: (1 / number + g.judged[v][0]) / (1 / number + g.judged[v][1]),
         "cociting": lambda g, v, drawn, _: sum(
             1 / len(g.into[u]) for u in drawn for _ in g.into[u] & g.into[v]
         ),
@@ -349,6 +362,22 @@ def events_of(rows, directed, two_mode=False):
             role = ("new target", "new source")[graph.side[partners[0]]] if two_mode else "new"
             yield graph, role, (partners, newcomer)
         graph.add(batch)
+
+
+def seats_of(rows, directed):
+    """The sets of links that meet at one old node, in a batch's triangles with a newcomer."""
+    old, seats = set(), []
+    for batch in batches_of(rows, directed):
+        nodes, pairs = {node for link in batch for node in link}, set(map(frozenset, batch))
+        for node in nodes & old:
+            near, own = [other for other in nodes if {node, other} in pairs], []
+            for corners in map(set, combinations(near, 2)):
+                if corners in pairs and corners - old:
+                    met = [seat for seat in own if seat & corners]
+                    own = [seat for seat in own if seat not in met] + [corners.union(*met)]
+            seats += [[one for one in batch if node in one and seat & {*one}] for seat in own]
+        old |= nodes
+    return seats
 
 
 def log_likelihood(rows, law, directed=False, roles=None, two_mode=False):

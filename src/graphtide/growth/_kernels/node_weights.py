@@ -1,21 +1,34 @@
 """A node's state, and its weight under a term. The likelihood and the simulator share these."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
-from graphtide.numerics.jit import inlined
+from graphtide.numerics.jit import inlined, subroutine
 
 # Columns of a node's state. FIRST and LAST count the links up to the end of the batch in which the
 # node had its first and its last link. STAMP is the last batch that changed it, plus one.
 # SPARE is for each kernel's own use.
 DEGREE, IN_DEGREE, OUT_DEGREE, TRIANGLES, FIRST, LAST, STAMP, SPARE = range(8)
-NODE, PAST, UNANSWERED = -1, -2, -3
+NODE, PAST, UNANSWERED, FITNESS = -1, -2, -3, -4
 """Keys that are no column. A table has a row a node; a row for each node after each of its links;
-or a row for each count of links that are not returned."""
+a row for each count of links that are not returned; or just a fitness's variance and exponent,
+each with its plain derivatives."""
 UNRELATED, SAME, BLANK = -1, 0, 1
 """A candidate, as an end that has a group sees it: in another group, in its own, or in none."""
+
+
+class Exposure(NamedTuple):
+    """A node's fitness is judged when it gains a link, and all nodes are at a review.
+
+    Reviews come as the links grow by a fixed share, so they cost a bounded share of a pass.
+    """
+
+    brought: Ints  # [node]: its links in its first batch
+    average_gain: Floats  # [links at the end of a batch, side]: of an old node, since the start
+    reviewed: Ints  # [batch + 1]: the links at the last review before it
 
 
 class NodeWeights(NamedTuple):
@@ -36,6 +49,7 @@ class NodeWeights(NamedTuple):
     boost: Floats  # [term, SAME | BLANK, parameter]
     past: Ints  # [node]: its first row in a table of `PAST`; empty if there is none
     memory: Floats  # [factor, (rate, exponent)]: of an activity that a simulator keeps up, or 0
+    exposure: Exposure  # empty if no factor is a fitness
 
 
 def blank_state(nodes: int) -> Ints:
@@ -43,7 +57,7 @@ def blank_state(nodes: int) -> Ints:
 
 
 @inlined
-def table_row(weights: NodeWeights, factor: int, state: Ints, node: int) -> int:
+def _table_row(weights: NodeWeights, factor: int, state: Ints, node: int) -> int:
     key = weights.key[factor]
     if key >= 0:
         return weights.offset[factor] + state[node, key]
@@ -55,11 +69,34 @@ def table_row(weights: NodeWeights, factor: int, state: Ints, node: int) -> int:
     return weights.offset[factor] + weights.past[node] + links
 
 
+@subroutine
+def _fitness(exposure: Exposure, numbers: Floats, state: Ints, node: int, param: int) -> float:
+    """The mean of a gamma-distributed rate, given what the node had gained when last judged."""
+    gained = state[node, IN_DEGREE] + state[node, OUT_DEGREE] - exposure.brought[node]
+    side = exposure.average_gain.shape[1] - 1 if state[node, OUT_DEGREE] == 0 else 0
+    judged = max(state[node, LAST], exposure.reviewed[state[node, STAMP]])
+    due = exposure.average_gain[judged, side] - exposure.average_gain[state[node, FIRST], side]
+    variance, exponent = numbers[0, 0], numbers[1, 0]
+    above, below = 1 + variance * max(gained, 0), 1 + variance * due
+    if param == 0:
+        return above / below if exponent == 1 else (above / below) ** exponent
+    by_variance = exponent * (gained / above - due / below)
+    return numbers[0, param] * by_variance + numbers[1, param] * math.log(above / below)
+
+
+@inlined
+def table_entry(weights: NodeWeights, factor: int, state: Ints, node: int, param: int) -> float:
+    if weights.key[factor] == FITNESS:
+        numbers = weights.table[weights.offset[factor] :]
+        return _fitness(weights.exposure, numbers, state, node, param)
+    return weights.table[_table_row(weights, factor, state, node), param]
+
+
 @inlined
 def table_weight(weights: NodeWeights, term: int, state: Ints, node: int) -> float:
     weight = 1.0
     for factor in range(weights.factor_start[term], weights.factor_start[term + 1]):
-        weight *= weights.table[table_row(weights, factor, state, node), 0]
+        weight *= table_entry(weights, factor, state, node, 0)
     return weight
 
 
@@ -102,6 +139,23 @@ def touch(state: Ints, node: int, batch: int, touched: Ints, count: int) -> int:
     state[node, STAMP] = batch + 1
     touched[count] = node
     return count + 1
+
+
+@inlined
+def ends_in_review(weights: NodeWeights, batch: int) -> bool:
+    """Whether every node's fitness is judged again after this batch."""
+    reviewed = weights.exposure.reviewed
+    return len(reviewed) > 0 and reviewed[batch + 1] != reviewed[batch]
+
+
+@inlined
+def review(
+    weights: NodeWeights, state: Ints, nodes: int, batch: int, touched: Ints, count: int
+) -> int:
+    """As ``touch``, for the first so many ``nodes``, if the batch ends in a review."""
+    for node in range(nodes if ends_in_review(weights, batch) else 0):
+        count = touch(state, node, batch, touched, count)
+    return count
 
 
 @inlined

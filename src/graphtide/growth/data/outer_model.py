@@ -11,7 +11,8 @@ from graphtide.core.arrays import Bools, Ints
 from graphtide.core.checks import check_above
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth._kernels.link_log import ONE_MODE, count_sides
-from graphtide.growth._kernels.simulate.draws import OPEN, LinkPlan
+from graphtide.growth._kernels.simulate.draws import NO_SEAT, NO_SEATS, OPEN, LinkPlan
+from graphtide.growth.data._teams import team_seats
 from graphtide.growth.data.history import History
 from graphtide.growth.data.protocol import HistoryLike
 
@@ -134,21 +135,36 @@ def fit_outer(history: HistoryLike, batches: range) -> OuterModel:
 
 
 def replayed(history: History, batches: range | None = None) -> LinkPlan:
-    """The history, with every end that is a choice in ``batches`` (by default, any) left open."""
+    """The history, with every end that is a choice in ``batches`` (by default, any) left open.
+
+    An old node has one seat in the triangles that it makes with the newcomers of a batch.
+    """
     log = history.log
     batches = history.scored if batches is None else batches
     is_open = np.zeros(len(history.times), np.bool_)
     is_open[batches.start : batches.stop] = True
     sizes = np.diff(log.batch_start)
     old = np.repeat(log.batch_nodes[:-1] * is_open, sizes)
-    tail, head = (np.where(end < old, np.int32(OPEN), end) for end in (log.tail, log.head))
+    ends = np.column_stack([log.tail, log.head])
     if not (log.directed or history.sides):
-        tail, head = np.where(tail == OPEN, head, tail), np.where(tail == OPEN, tail, head)
+        ends = np.where((log.tail < old)[:, None], ends[:, ::-1], ends)
+    is_old = ends < old[:, None]
+    tail, head = np.where(is_old, np.int32(OPEN), ends).T
     in_set = (tail == OPEN) != (head == OPEN)
     group = np.where(in_set, 2 * np.maximum(tail, head).astype(np.int64) + (tail == OPEN), 0)
     batch = np.repeat(np.arange(len(sizes), dtype=np.int64), sizes)
+    seat = NO_SEATS if history.sides else team_seats(ends, is_old, batch)
+    if len(seat):
+        # A link between two old members of a team waits until newcomers have drawn them.
+        group[(seat != NO_SEAT).all(axis=1)] = 2 * int(log.batch_nodes[-1])
     order = np.argsort(batch << 32 | group, kind="stable")
-    return LinkPlan(tail[order], head[order], log.batch_start, log.batch_nodes, log.side)
+    seat = seat[order] if len(seat) else seat
+    return LinkPlan(tail[order], head[order], log.batch_start, log.batch_nodes, log.side, seat)
+
+
+def copied_links(plan: LinkPlan) -> int:
+    """How many of a replay's open links only copy ends that others have drawn."""
+    return int((plan.seat != NO_SEAT).any(axis=1).sum() - plan.seat.max(initial=NO_SEAT) - 1)
 
 
 def seed_clique(outer: OuterModel) -> LinkPlan:

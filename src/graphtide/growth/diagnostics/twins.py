@@ -15,6 +15,7 @@ from graphtide.core.errors import InputError
 from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.growth.data.history import History
+from graphtide.growth.data.outer_model import copied_links, replayed
 from graphtide.growth.diagnostics._final_statistics import final_statistics, live_statistics
 from graphtide.growth.diagnostics.descriptions import COUNTS, LIVE_COUNTS
 from graphtide.growth.diagnostics.records import Band
@@ -120,6 +121,7 @@ def twins(
     def bands(*keys: str) -> tuple[Band, ...]:
         return tuple(band_of(key, real[key], [twin[key] for twin, _ in grown]) for key in keys)
 
+    drawn = history.account().scored - copied_links(replayed(history))
     return Twins(
         count=count,
         times=tuple(net.clock.show(time) for time in net.links().time[stops - 1]),
@@ -128,7 +130,7 @@ def twins(
         degrees=tuple(levels.tolist()),
         degree_tail=None if history.sides else bands("degree_tail")[0],
         top_clique_is_exact=is_exact and all(exact for _, exact in grown),
-        copied_share=1 - history.account().scored_share,
+        copied_share=1 - drawn / len(log.tail),
         sides=history.sides,
         side_tails=bands(*_SIDE_TAILS) if history.sides else (),
         final_statistics=bands(*(key for key in _FINAL if key in real)),

@@ -37,7 +37,7 @@ class Twins(Result):
     """The share of nodes with at least each of ``degrees``, at the end. None with two modes."""
     top_clique_is_exact: bool
     copied_share: float = 0.0
-    """The share of links that show no choice, which every twin keeps as they are."""
+    """The share of links that twins do not draw: those that show no choice, and teams' copies."""
     sides: Sides | None = None
     """The names of the two modes, if the network has two."""
     side_tails: tuple[Band, ...] = ()

@@ -13,7 +13,7 @@ from graphtide.growth._kernels.link_log import LinkLog, count_sides
 from graphtide.growth._kernels.pair_factors import blank_reach
 from graphtide.growth._kernels.simulate import draws, envelopes, samplers
 from graphtide.growth._kernels.simulate.candidates import Sampler
-from graphtide.growth._kernels.simulate.draws import OPEN, PEER, LinkPlan
+from graphtide.growth._kernels.simulate.draws import NO_SEATS, OPEN, PEER, LinkPlan
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
 from graphtide.growth._kernels.walks import blank_frontier
 from graphtide.growth.model.attributes import Attributes
@@ -61,14 +61,16 @@ def fill(
 ) -> tuple[Ints, Ints]:
     """The tails and heads of the plan, with its open ends drawn. Every number must be written.
 
-    Beside a ``shadowed`` history, each draw is made against that history's graph, not its own.
+    Beside a ``shadowed`` history, each draw is made against that history's graph, not its own,
+    and none is a copy.
     """
-    plan = plan._replace(tail=plan.tail.copy(), head=plan.head.copy())
+    seat = plan.seat if shadowed is None else NO_SEATS
+    seated = np.empty(seat.max(initial=-1) + 1, np.int32)
+    blank, plan = plan, plan._replace(tail=plan.tail.copy(), head=plan.head.copy(), seat=seat)
     nodes, links = int(plan.batch_nodes[-1]), len(plan.tail)
     two_mode = bool(len(plan.side))
-    population = Population(
-        plan.batch_nodes, links, min(nodes, links), attributes or Attributes(), plan.side
-    )
+    sizes = plan.batch_nodes, links, min(nodes, links)
+    population = Population(*sizes, attributes or Attributes(), plan.side, plan=blank)
     roles = _roles_in(plan)
     for _, laws in schedule:
         check_laws(laws, roles, directed, two_mode)
@@ -76,7 +78,8 @@ def fill(
         schedule = [(first, only_for(laws, roles)) for first, laws in schedule]
     terms = [term for _, laws in schedule for law in laws.values() for term in _in_use(law)]
     random = splitmix.seeded(rng)
-    if shadowed is None and len(schedule) == 1 and not (two_mode or _needs_pairs(plan, directed)):
+    is_plain = shadowed is None and len(schedule) == 1 and not (two_mode or len(seated))
+    if is_plain and not _needs_pairs(plan, directed):
         lines = _envelopes(plan, law_for(schedule[0][1], "new"), population)
         if lines:
             envelopes.grow(plan, lines, np.zeros(nodes, np.int32), random)
@@ -88,7 +91,7 @@ def fill(
     for (first, laws), stop in zip(schedule, stops, strict=True):
         trees, sampler = _prepare(laws, population, random)
         real = added.tail, added.head, shadowed is not None
-        draws.grow(plan, side_nodes, *real, graph, trees, sampler, first, stop)
+        draws.grow(plan, seated, side_nodes, *real, graph, trees, sampler, first, stop)
     return plan.tail, plan.head
 
 

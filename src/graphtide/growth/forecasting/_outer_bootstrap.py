@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphtide.core.arrays import Ints, Times
+from graphtide.core.arrays import Floats, Ints, Times
 from graphtide.core.errors import UnsuitableError, phrase
-from graphtide.growth._kernels.simulate.draws import OPEN, LinkPlan
+from graphtide.growth._kernels.simulate.draws import NO_SEAT, OPEN, LinkPlan
 from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import possible_links, replayed
 from graphtide.network import Moment
@@ -98,6 +98,8 @@ class OuterBootstrap:
         # its links, and its internal links fall at random among them.
         turn = np.append(rng.random(len(copied)), -1.0)[ends].max(axis=0)
         turn = np.where(turn < 0, rng.random(len(turn)), turn)
+        if len(recent.seat):
+            turn = _after_their_teams(turn, recent.seat[links], batch)
         kept = np.lexsort((turn, batch))[:horizon]
         ends, batch = ends[:, kept], batch[kept]
         present = np.unique(ends[ends != OPEN])
@@ -106,8 +108,11 @@ class OuterBootstrap:
         batch_nodes = old + np.searchsorted(present, np.cumsum(arrivals[:count]))
         batch_start = len(past.tail) + np.cumsum(np.bincount(batch))
         side = past.side[copied[present]] if len(past.side) else past.side
-        future = zip(past, (ends[0], ends[1], batch_start, batch_nodes, side), strict=True)
+        future = zip(past, (ends[0], ends[1], batch_start, batch_nodes, side), strict=False)
         plan = LinkPlan(*(np.concatenate(pair, dtype=pair[0].dtype) for pair in future))
+        if len(recent.seat):
+            unseated = np.full((len(past.tail), 2), NO_SEAT, np.int32)
+            plan = plan._replace(seat=np.concatenate([unseated, recent.seat[links[kept]]]))
         self._check_room(plan, np.bincount(batch, (ends == OPEN).all(axis=0)))
         return plan, copied[present]
 
@@ -131,6 +136,18 @@ class OuterBootstrap:
                 f"at the recent pace every pair {pairs} is linked before the horizon",
                 hint=phrase("Give a shorter {horizon} or, in a back-test, a smaller {holdout}."),
             )
+
+
+def _after_their_teams(turn: Floats, seat: Ints, batch: Ints) -> Floats:
+    """A link between two seats takes the turn of the newcomer that fills the later of them."""
+    is_seated = seat != NO_SEAT
+    is_between = is_seated.all(axis=1)
+    # One real batch can be drawn twice.
+    places, place = np.unique(batch[:, None] << 32 | np.maximum(seat, 0), return_inverse=True)
+    place, filled = place.reshape(-1, 2), np.ones(len(places))
+    link, end = np.nonzero(is_seated & ~is_between[:, None])
+    np.minimum.at(filled, place[link, end], turn[link])
+    return np.where(is_between, filled[place].max(axis=1), turn)
 
 
 def _runs(firsts: Ints, lengths: Ints) -> Ints:

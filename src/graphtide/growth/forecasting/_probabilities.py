@@ -13,7 +13,7 @@ from graphtide.growth._kernels.forecast.probabilities import (
     spread,
 )
 from graphtide.growth._kernels.graph import empty_graph, replay
-from graphtide.growth._kernels.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE
+from graphtide.growth._kernels.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE, STAMP
 from graphtide.growth.data.history import History
 from graphtide.growth.drawing.simulator import Laws, law_for
 from graphtide.growth.forecasting._mixture import Mixture
@@ -47,6 +47,8 @@ class Snapshot:
             for draw in DRAWS
         }
         near, terms = history.neighbour_lists(), [term for each in used.values() for term in each]
+        has_fitness = any(term.reads("fitness") for term in terms)
+        self._reviewed = history.population.exposure.reviewed if has_fitness else _NONE
         self._grown = empty_graph(
             *history.size_before(len(history.times)),
             history.directed,
@@ -67,6 +69,9 @@ class Snapshot:
     def move_to(self, batch: int) -> "Snapshot":
         if batch > self.batch:
             replay(self._grown, self.log, self.batch, batch)
+            if len(self._reviewed) and self._reviewed[batch] != self._reviewed[self.batch]:
+                # A review has judged every node's fitness again.
+                self._grown.state[: self.log.batch_nodes[batch], STAMP] = batch
             self.batch, self._first_ends = batch, None
             for mixture in self.mixtures.values():
                 mixture.move_to(self.old)

@@ -67,7 +67,7 @@ def _exponent(factor: TermFactor, population: Population) -> Shape:
         return Shape(factor.label(), -0.8, 0.8, (0.0,), 0.1)
     if factor.rule.reads == "activity":
         return Shape(factor.name, -8, 8, (0.75,), 0.5)
-    is_pull = factor.name == "degree" or factor.rule.reads == "neighbours"
+    is_pull = factor.name == "degree" or factor.rule.reads in ("neighbours", "fitness")
     return Shape(factor.label(), -8, 8, (0.75 * is_pull,), 0.75)
 
 

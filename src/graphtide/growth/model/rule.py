@@ -17,6 +17,7 @@ Reads = Literal[
     "first_link",
     "last_link",
     "activity",
+    "fitness",
     "neighbours",
     "both_degrees",
     "rank",
@@ -26,9 +27,9 @@ Reads = Literal[
     "no_group",
 ]
 """What a term looks at. ``first_link`` and ``last_link`` are clocks: links added since then.
-``activity`` is a count of links that fades by the second of those clocks. The last four are node
-attributes: a number, whether a category is one level, the same category as the other end, and no
-category where the other end has one."""
+``activity`` is a count of links that fades by the second of those clocks. ``fitness`` sets its
+gains against an average node's. The last four are node attributes: a number, whether a category is
+one level, the same category as the other end, and no category where the other end has one."""
 
 COUNTS = ("degree", "in_degree", "out_degree", "unanswered", "triangles")
 CLOCKS = ("first_link", "last_link", "activity")

@@ -12,8 +12,10 @@ from graphtide.core.errors import InputError
 from graphtide.growth._kernels import node_weights as columns
 from graphtide.growth._kernels.activity import past_levels
 from graphtide.growth._kernels.link_log import ONE_MODE, LinkLog, count_degrees, count_sides
-from graphtide.growth._kernels.node_weights import NodeWeights
+from graphtide.growth._kernels.node_weights import Exposure, NodeWeights
+from graphtide.growth._kernels.simulate.draws import LinkPlan
 from graphtide.growth._kernels.walks import Walks
+from graphtide.growth.model._exposure import NO_EXPOSURE, exposure_of
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.law import Role, Term, TermFactor
 from graphtide.growth.model.rule import ATTRIBUTES, Step
@@ -49,6 +51,14 @@ class Population:
     """Of each node. Empty with one mode."""
     log: LinkLog | None = None
     """The links, unless they are still to be grown."""
+    plan: LinkPlan | None = None
+    """Those that are to be grown."""
+
+    @cached_property
+    def exposure(self) -> Exposure:
+        links = self.log or self.plan
+        assert links is not None
+        return exposure_of(links.tail, links.head, links.batch_start, self.batch_nodes, self.side)
 
     @cached_property
     def past(self) -> Ints:
@@ -98,6 +108,8 @@ def _effects(factor: TermFactor, in_product: bool, population: Population) -> di
     """By key: a factor's table, and what it adds to a clock's rate or to the log boost."""
     rule, exponent = factor.rule, factor.exponent
     assert exponent is not None
+    if rule.reads in ("nothing", "fitness"):
+        return {}
     if rule.reads in _SCALARS:
         rate = rule.formula(*factor.shapes) if rule.shapes else 1
         found: dict[int, Any] = {_SCALARS[rule.reads]: exponent * rate}
@@ -124,6 +136,26 @@ def moved_factors(nudged: Sequence[Nudge]) -> Iterator[tuple[int, int, TermFacto
         yield from ((param, at, high, low) for at, (high, low) in enumerate(moved) if high != low)
 
 
+def _fitnesses(term: Term, population: Population, nudged: Sequence[Nudge]) -> list[Floats]:
+    """A table for each such factor."""
+
+    def numbers(factor: TermFactor) -> Floats:
+        return np.array([*factor.shapes, factor.exponent], np.float64)
+
+    tables = {
+        place: np.column_stack([numbers(factor), np.zeros((2, len(nudged)))])
+        for place, factor in enumerate(term.factors)
+        if factor.rule.reads == "fitness"
+    }
+    for param, place, above, below in moved_factors(nudged) if tables else ():
+        if place in tables:
+            tables[place][:, param] = (numbers(above) - numbers(below)) / (2 * _STEP)
+    for variance, exponent in (table[:, 0] for table in tables.values()):
+        with np.errstate(all="ignore"):
+            check_range(term, [(1 + variance * np.array([0, population.links])) ** exponent], 0.0)
+    return list(tables.values())
+
+
 def weigh(term: Term, population: Population, nudged: Sequence[Nudge] = ()) -> NodeWeights:
     """The tables of a term whose numbers are all given. For a product over pairs, those of the
     factors that read the candidate alone.
@@ -136,7 +168,7 @@ def weigh(term: Term, population: Population, nudged: Sequence[Nudge] = ()) -> N
     scalars = {key: np.zeros(params) for key in _SCALARS.values()}
     tables: dict[int, Floats] = {}
     for factor in own.factors:
-        for key, effect in effects(factor).items() if factor.rule.reads != "nothing" else ():
+        for key, effect in effects(factor).items():
             if key in scalars:
                 scalars[key][0] += effect
                 continue
@@ -165,17 +197,20 @@ def weigh(term: Term, population: Population, nudged: Sequence[Nudge] = ()) -> N
         if factor.rule.reads == "activity" and population.log is None
     ]
     kept_up = [np.ones((population.batch_nodes[-1], 1)) for _ in memories]
-    every, grouped = [*tables.values(), *kept_up], own.group_columns
+    fitnesses = _fitnesses(term, population, nudged)
+    every, grouped = [*tables.values(), *fitnesses, *kept_up], own.group_columns
+    keys = [*tables, *[columns.FITNESS] * len(fitnesses)]
     return NodeWeights(
         np.array([0, len(every)]),
-        np.array([*tables, *[columns.NODE] * len(memories)], np.int64),
+        np.array([*keys, *[columns.NODE] * len(memories)], np.int64),
         np.cumsum([0, *map(len, every)])[:-1],
         np.concatenate([*every, np.zeros((1, params))]),
         np.array([[scalars[_FIRST_RATE], scalars[_LAST_RATE]]]),
         population.attributes.groups(grouped[0])[None] if grouped else np.empty((1, 0), np.int32),
         boost[None],
         population.past if columns.PAST in tables else _NO_PAST,
-        np.array([(0.0, 0.0)] * len(tables) + memories, np.float64).reshape(-1, 2),
+        np.array([(0.0, 0.0)] * len(keys) + memories, np.float64).reshape(-1, 2),
+        population.exposure if fitnesses else NO_EXPOSURE,
     )
 
 
@@ -197,6 +232,7 @@ def no_weight() -> NodeWeights:
         np.ones((1, 2, 1)),
         _NO_PAST,
         np.zeros((1, 2)),
+        NO_EXPOSURE,
     )
 
 
@@ -216,6 +252,7 @@ def stacked(terms: Sequence[NodeWeights]) -> NodeWeights:
         np.concatenate([term.boost for term in terms]),
         max((term.past for term in terms), key=len),
         np.concatenate([term.memory for term in terms]),
+        max((term.exposure for term in terms), key=lambda exposure: len(exposure.reviewed)),
     )
 
 

@@ -18,7 +18,7 @@ from graphtide.growth._kernels.node_weights import (
     SAME,
     NodeWeights,
     clock_exponent,
-    table_row,
+    table_entry,
     table_weight,
 )
 from graphtide.growth._kernels.pair_factors import PairFactors
@@ -111,7 +111,7 @@ def _weigh(totals: KindTotals, weights: NodeWeights, state: Ints, node: int) -> 
     for param in range(1, totals.slope.shape[1]):
         slope = clock_exponent(weights, 0, state, node, param)
         for factor in range(len(weights.key)):
-            slope += weights.table[table_row(weights, factor, state, node), param]
+            slope += table_entry(weights, factor, state, node, param)
         totals.slope[node, param] = slope
 
 

@@ -32,6 +32,7 @@ from graphtide.growth._kernels.node_weights import (
     NodeWeights,
     clock_exponent,
     has_clock,
+    review,
     table_weight,
 )
 from graphtide.growth._kernels.pair_factors import (
@@ -298,6 +299,7 @@ def _pass(
             if not internal and 1 < len(nodes) <= MAX_ORDERED:
                 _to_one_scale(product, found, choice, pairs, len(nodes))
         links = log.batch_start[batch], log.batch_start[batch + 1]
-        changed = graph.touched[: add_batch(graph, log.tail, log.head, links[0], links[1], batch)]
+        count = add_batch(graph, log.tail, log.head, links[0], links[1], batch)
         old = log.batch_nodes[batch + 1]
+        changed = graph.touched[: review(product.weights, state, old, batch, graph.touched, count)]
         follow(product.totals, product.weights, product.factors, state, changed, old)

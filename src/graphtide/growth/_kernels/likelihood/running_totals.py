@@ -15,6 +15,7 @@ from graphtide.core.arrays import Ints
 from graphtide.growth._kernels.link_log import LinkLog
 from graphtide.growth._kernels.node_weights import (
     BLANK,
+    FITNESS,
     SAME,
     SPARE,
     UNRELATED,
@@ -23,10 +24,11 @@ from graphtide.growth._kernels.node_weights import (
     clock_exponent,
     count_link,
     count_triangle,
+    ends_in_review,
     has_clock,
     has_group,
     relation,
-    table_row,
+    table_entry,
     table_weight,
     touch,
 )
@@ -66,7 +68,8 @@ def doubt_of(weights: NodeWeights) -> float:
     values = weights.table[:, 0]
     if weights.group.max(initial=-1) >= 0:
         return 1e-7
-    if weights.rates.any() or (values != np.floor(values)).any() or values.max() > 2**31:
+    is_whole = FITNESS not in weights.key and (values == np.floor(values)).all()
+    if weights.rates.any() or not is_whole or values.max() > 2**31:
         return 1e-18
     return 0.0  # sums of whole numbers are exact
 
@@ -158,9 +161,9 @@ def _weigh(running: RunningTotals, node: int, origin: float) -> complex:
     weights, state = running.weights, running.state
     weight, slope = 1.0, 0.0
     for factor in range(len(weights.key)):
-        row = table_row(weights, factor, state, node)
-        weight *= weights.table[row, 0]
-        slope += weights.table[row, running.by]
+        weight *= table_entry(weights, factor, state, node, 0)
+        if running.by:
+            slope += table_entry(weights, factor, state, node, running.by)
     if weight > 0 and has_clock(weights, 0):
         weight *= math.exp(clock_exponent(weights, 0, state, node, 0) - origin)
     if not running.by:
@@ -215,6 +218,9 @@ def count_batch(
         if len(apex):
             for corner in range(triangle_start[link], triangle_start[link + 1]):
                 changed = count_triangle(state, tail, head, apex[corner], batch, touched, changed)
+    for node in range(log.batch_nodes[batch + 1] if ends_in_review(running.weights, batch) else 0):
+        if running.side == BOTH_ENDS or log.side[node] == running.side:
+            changed = touch(state, node, batch, touched, changed)
     return changed
 
 

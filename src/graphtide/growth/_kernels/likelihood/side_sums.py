@@ -16,6 +16,7 @@ from graphtide.growth._kernels.link_log import LinkLog
 from graphtide.growth._kernels.node_weights import (
     DEGREE,
     FIRST,
+    FITNESS,
     LAST,
     NodeWeights,
     clock_exponent,
@@ -44,7 +45,7 @@ def blank_order(weights: NodeWeights, nodes: int, joined: Ints) -> NewestFirst:
     rates = weights.rates[0, :, 0]
     tables = np.split(weights.table[:-1, 0], weights.offset[1:]) if len(weights.key) else []
     heaviest = math.prod(table.max() for table in tables) * max(weights.boost[0, :, 0].max(), 1)
-    has_one_memory = rates.min() == 0 < rates.max()
+    has_one_memory = rates.min() == 0 < rates.max() and FITNESS not in weights.key
     return NewestFirst(
         np.full((nodes + 1, 2), nodes, np.int32),
         LAST if has_one_memory and rates[1] else FIRST,

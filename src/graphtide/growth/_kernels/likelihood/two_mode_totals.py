@@ -31,7 +31,7 @@ from graphtide.growth._kernels.likelihood.totals import (
     weigh_sets,
 )
 from graphtide.growth._kernels.link_log import NO_TRIANGLES, ChoiceEvents, LinkLog, OrientedLinks
-from graphtide.growth._kernels.node_weights import DEGREE, NodeWeights
+from graphtide.growth._kernels.node_weights import DEGREE, LAST, NodeWeights, ends_in_review
 from graphtide.numerics.jit import bare_kernel, inlined
 from graphtide.numerics.two_sum import Sum, plus
 
@@ -110,8 +110,9 @@ def _weigh_ends(
 
         changed, before = count_batch(running, log, triangles, batch), epoch
         epoch, highest = next_epoch(running, changed, epoch, highest)
+        is_all_new = epoch != before or ends_in_review(running.weights, batch)
         for link in range(now, end):
-            if others[link] != puller or epoch != before:
+            if others[link] != puller or is_all_new:
                 puller = -1
         if pusher >= 0 and epoch != before:
             push(oriented, running, pusher, told, before, since, until)
@@ -129,6 +130,9 @@ def _weigh_ends(
             until, highest = end, max(highest, total_weight(running))
             if running.state[node, DEGREE] == targets:
                 full, full_weight = full + 1, plus(full_weight, weight)
+                if running.state[node, LAST] != end:
+                    # It was full already, and a review has changed its weight.
+                    full, full_weight = full - 1, plus(full_weight, -was)
         keep_order(order, running, log, batch, changed)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from graphtide.core.arrays import Ints
 from graphtide.growth._kernels.activity import remember
 from graphtide.growth._kernels.graph import (
@@ -14,7 +16,7 @@ from graphtide.growth._kernels.graph import (
     direction_bit,
 )
 from graphtide.growth._kernels.link_log import ONE_MODE
-from graphtide.growth._kernels.node_weights import SPARE
+from graphtide.growth._kernels.node_weights import SPARE, STAMP, review
 from graphtide.growth._kernels.simulate.candidates import (
     FIRST_END,
     PARTNER,
@@ -33,6 +35,7 @@ from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 from graphtide.numerics.splitmix import below, uniform
 
 OPEN, PEER = -1, -2
+NO_SEAT, NO_SEATS = -1, np.empty((0, 2), np.int32)
 
 
 class LinkPlan(NamedTuple):
@@ -42,6 +45,9 @@ class LinkPlan(NamedTuple):
     host, and a host of -k is the head of the link k places back. A host that is linked to every
     old node gives way to a drawn one.
 
+    Open ends of one batch that share a ``seat`` are one old node. The first is drawn, and the
+    others copy it. A copy that would repeat a link is drawn afresh.
+
     With two modes every tail is on side 0 and every head on side 1, and there are no peers.
     """
 
@@ -50,6 +56,7 @@ class LinkPlan(NamedTuple):
     batch_start: Ints
     batch_nodes: Ints
     side: Ints = ONE_MODE  # [node]
+    seat: Ints = NO_SEATS  # [link, (tail, head)]: from 0 up, or NO_SEAT; empty if no end has one
 
 
 @inlined
@@ -105,17 +112,16 @@ def _draw_event(
     old: tuple[int, int],
     role: int,
     newcomer: int,
-    host: int,
+    count: int,
     size: int,
     distinct: bool,
 ) -> None:
     """Fill ``picks`` with a newcomer's partners or, with no newcomer, with a link's two ends.
 
-    ``old`` counts the nodes of each side. With two modes, a newcomer's ``role`` is its side.
+    The first ``count`` are there already. ``old`` counts the nodes of each side. With two modes, a
+    newcomer's ``role`` is its side.
     """
-    graph.counters[EVENTS] += 1
-    picks, count, clashes = sampler.picks, int(host != OPEN), 0
-    picks[0], two_mode = host, int(has_two_modes(sampler))
+    picks, clashes, two_mode = sampler.picks, 0, int(has_two_modes(sampler))
     # The side of the end that is given: the newcomer, or the first end.
     given = _first_side(graph, sampler) if newcomer == OPEN else role * two_mode
     while count < size:
@@ -150,9 +156,52 @@ def _draw_event(
         picks[0], picks[1] = picks[1], picks[0]
 
 
+@inlined
+def _sitter(plan: LinkPlan, seated: Ints, link: int, end: int) -> int:
+    """The node that this end is to copy, or ``OPEN``."""
+    return seated[plan.seat[link, end]] if len(seated) and plan.seat[link, end] >= 0 else OPEN
+
+
+@inlined
+def _settle(plan: LinkPlan, seated: Ints, link: int, end: int, node: int) -> None:
+    (plan.head if end else plan.tail)[link] = node
+    if len(seated) and plan.seat[link, end] >= 0 and seated[plan.seat[link, end]] == OPEN:
+        seated[plan.seat[link, end]] = node
+
+
+@inlined
+def _copy_partners(
+    plan: LinkPlan, seated: Ints, graph: GrowingGraph, picks: Ints, links: tuple[int, int], end: int
+) -> int:
+    """Give a newcomer those of its team that are already drawn. Returns their count."""
+    count = 0
+    for link in range(links[0], links[1] if len(seated) else 0):
+        node = _sitter(plan, seated, link, end)
+        if node != OPEN and graph.state[node, SPARE] != graph.counters[EVENTS]:
+            graph.state[node, SPARE], picks[count] = graph.counters[EVENTS], node
+            _settle(plan, seated, link, end, node)
+            count += 1
+    return count
+
+
+@inlined
+def _copy_ends(plan: LinkPlan, seated: Ints, graph: GrowingGraph, picks: Ints, link: int) -> int:
+    """Put in ``picks`` the ends that an internal link can copy. Returns their count."""
+    tail, head = _sitter(plan, seated, link, 0), _sitter(plan, seated, link, 1)
+    picks[0], picks[1] = tail, head
+    if min(tail, head) == OPEN or tail == head:
+        return int(tail != OPEN)
+    bit, bits = direction_bit(graph, tail, head), bits_of(graph, tail, head)
+    if bits & (bit | bit << PENDING):
+        return 1
+    pair_table.put(graph.pairs, tail, head, bits | bit << PENDING)
+    return 2
+
+
 @bare_kernel
 def grow(
     plan: LinkPlan,
+    seated: Ints,
     side_nodes: Ints,
     tail: Ints,
     head: Ints,
@@ -167,11 +216,11 @@ def grow(
 
     Those are the plan's own arrays or, for a ``shadow``, the links of a real history. The nodes
     that are old at ``first_batch`` enter the trees first, so new trees can take over from others.
-    ``side_nodes`` is as in ``LinkLog``.
+    ``side_nodes`` is as in ``LinkLog``. ``seated`` is room for the node in each seat.
     """
     changed, two_mode = plan.batch_nodes[first_batch], has_two_modes(sampler)
     for node in range(changed):
-        graph.touched[node] = node
+        graph.touched[node], graph.state[node, STAMP] = node, first_batch
     remembers, starts = len(trees.memories.factor) > 0, plan.batch_start
     for batch in range(first_batch if remembers else 0):
         remember(trees.memories, trees.weights, tail, head, starts[batch], starts[batch + 1])
@@ -181,11 +230,15 @@ def grow(
         if two_mode:
             old = side_nodes[batch, 0], side_nodes[batch, 1]
         link, stop = plan.batch_start[batch], plan.batch_start[batch + 1]
+        for each in range(link, stop if len(seated) else 0):
+            for seat in plan.seat[each]:
+                if seat != NO_SEAT:
+                    seated[seat] = OPEN
         while link < stop:
             one, other, links = plan.tail[link], plan.head[link], 1
-            host = OPEN
+            picks, given = sampler.picks, 0
             if other == PEER:
-                host = one if one >= 0 else plan.head[link + one]
+                picks[0], given = one if one >= 0 else plan.head[link + one], 1
                 one = other = OPEN
             newcomer = max(one, other)
             if min(one, other) == OPEN:
@@ -198,13 +251,23 @@ def grow(
                     links += 1
                 size = 2 if newcomer == OPEN else links
                 role = 1 + two_mode if newcomer == OPEN else int(two_mode and one == OPEN)
-                _draw_event(graph, trees, sampler, old, role, newcomer, host, size, not shadow)
-                for position in range(links):
-                    if one == OPEN:
-                        plan.tail[link + position] = sampler.picks[position]
-                    if other == OPEN:
-                        plan.head[link + position] = sampler.picks[position + (one == OPEN)]
+                end = int(other == OPEN)
+                graph.counters[EVENTS] += 1
+                if newcomer != OPEN:
+                    given = _copy_partners(plan, seated, graph, picks, (link, link + links), end)
+                elif not given:
+                    given = _copy_ends(plan, seated, graph, picks, link)
+                _draw_event(graph, trees, sampler, old, role, newcomer, given, size, not shadow)
+                if newcomer == OPEN:
+                    _settle(plan, seated, link, 0, picks[0])
+                    given = 1
+                for each in range(link, link + links):
+                    if (plan.head if end else plan.tail)[each] < 0:
+                        _settle(plan, seated, each, end, picks[given])
+                        given += 1
             link += links
         changed = add_batch(graph, tail, head, starts[batch], stop, batch)
+        nodes = plan.batch_nodes[batch + 1]
+        changed = review(trees.weights, graph.state, nodes, batch, graph.touched, changed)
         if remembers:
             remember(trees.memories, trees.weights, tail, head, starts[batch], stop)

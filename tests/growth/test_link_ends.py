@@ -1,6 +1,7 @@
 """Links that end and come back, in twins and forecasts."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -118,3 +119,74 @@ def test_ends_that_cannot_be_drawn_are_refused():
     net = gt.growth.simulate(LAW, nodes=50, links_per_node=1, rng=1)
     with pytest.raises(UnsuitableError, match="ever ends"):
         gt.growth.simulate(LAW, like=net, ends=True)
+
+
+def live_of(forecast):
+    return next(each for each in forecast.statistics if each.name == "live_links")
+
+
+@pytest.mark.parametrize("clock", ["continuous", "snapshots"])
+def test_the_band_of_live_links_holds_under_a_known_hazard(clock):
+    options = {"holdout": True, "runs": 40, "widen": False, "top": 1}
+    nets = (history(seed, clock, nodes=300) for seed in range(10))
+    found = [live_of(gt.growth.forecast(net, LAW, **options, rng=1)) for net in nets]
+    assert sum(each.is_missed for each in found) <= 2
+    assert np.mean([each.middle / each.observed for each in found]) == pytest.approx(1, abs=0.08)
+    assert np.mean([(each.high - each.low) / each.middle for each in found]) < 0.5
+
+
+def test_a_back_test_does_not_see_later_ends():
+    net = history(1, "snapshots", nodes=300)
+    forecast = partial(gt.growth.forecast, model=LAW, holdout=True, runs=40, top=1, rng=1)
+    found = forecast(net)
+    never = np.where(net.end > found.now, gt.network.forever(net.end.dtype), net.end)
+    other = live_of(forecast(replace(net, end=never)))
+    assert other.observed > live_of(found).observed == net.at(net.links().time[-1]).event_count
+    assert replace(other, observed=None) == replace(live_of(found), observed=None)
+    with pytest.raises(InputError, match="may have seen"):
+        forecast(net, ends=gt.events.ends(net, "random", rng=1))
+
+
+def test_a_rehearsal_that_misses_widens_the_band():
+    net = history(1, nodes=700)
+    hazard = gt.events.ends(history(1, nodes=700, rate=RATE / 3), "random", rng=1)
+    forecast = partial(gt.growth.forecast, net, LAW, runs=40, ends=hazard, rng=1)
+    wide, narrow = forecast(), live_of(forecast(widen=False))
+    assert "live links" in wide.widening
+    assert live_of(wide).low < narrow.low < live_of(wide).middle == narrow.middle
+
+
+@pytest.mark.parametrize("clock", ["continuous", "ticks", "snapshots", "dates"])
+@pytest.mark.parametrize("options", [{"directed": True}, {"side_names": "user,film"}])
+def test_kept_futures_have_their_ends(clock, options, tmp_path):
+    net = history(2, clock, nodes=150, **options)
+    forecast = partial(gt.growth.forecast, net, LAW, runs=40, keep=20, widen=False, rng=1)
+    forecast().save(tmp_path / "next.json")
+    found, plain = gt.load(tmp_path / "next.json"), forecast(ends=False)
+
+    def live(each):
+        now = each.at(found.now)
+        return sorted(zip(*(each.labels.gather(x) for x in (now.source, now.target)), strict=True))
+
+    futures = found.futures()
+    assert open_links(found.today()) == live_of(found).now == len(live(net))
+    assert np.median([open_links(each) for each in futures]) == live_of(found).middle
+    assert found.statistics[:-1] == plain.statistics
+    for future, without in zip(futures[:3], plain.futures(), strict=False):
+        assert without.end is None
+        assert live(future) == live(net)
+        assert all(map(np.array_equal, future.links()[:3], without.links()[:3]))
+        assert len(RealLives.of(future, keep_gaps=True).link) == future.event_count
+
+
+def test_the_commands_write_ends_unless_told_not_to(run, tmp_path):
+    real, twin = tmp_path / "real.csv", tmp_path / "twin.csv"
+    gt.io.write(history(1, "dates", nodes=150), real)
+    grow = "grow", "--like", real, "--model", LAW, "-o", twin
+    assert "with their ends" in run(*grow).output
+    assert 0 < open_links(gt.read(twin)) < len(gt.read(twin).links().time)
+    assert run(*grow, "--no-ends").exit_code == 0
+    assert gt.read(twin).end is None
+    forecast = "forecast", real, "--model", LAW, "--runs", 40
+    assert "Live links" in run(*forecast).output
+    assert "Live links" not in run(*forecast, "--no-ends").output

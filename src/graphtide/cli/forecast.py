@@ -71,6 +71,7 @@ def _numbered(name: str, count: int) -> list[str]:
 @cli.switch("--regimes", "Find when the law changed, and use the latest.")
 @_modelling.start_option
 @_modelling.signed_option
+@_modelling.ends_option
 @cli.seed_option
 @cli.cluster_option
 @cli.network_analysis("the forecast", _modelling.history_options)

@@ -18,6 +18,7 @@ from graphtide.core import progress
 @_modelling.start_option
 @_modelling.signed_option
 @cli.integer("--twins N", "Twins to grow. Default: up to 20.", min=4)
+@_modelling.ends_option
 @cli.seed_option
 @cli.cluster_option
 @cli.json_option

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -15,7 +15,13 @@ from graphtide.network import Moment, Network
 from graphtide.report._change_section import CHANGES, sudden_changes
 from graphtide.report._check_sections import CHOICES, TWINS, real_and_simulated, who_gets_chosen
 from graphtide.report._community_section import COMMUNITIES, find_communities, the_communities
-from graphtide.report._event_section import EVENTS, every_event, fit_events, removals
+from graphtide.report._event_section import (
+    EVENTS,
+    every_event,
+    fit_events,
+    hazard_for_twins,
+    removals,
+)
 from graphtide.report._forecast_section import FORECAST, what_comes_next
 from graphtide.report._law_sections import LAW, the_law, the_regimes, the_rivals
 from graphtide.report._page import Finding, Page, Section, readable
@@ -66,6 +72,7 @@ def build(
     start: Moment | date | None = None,
     signed: bool = False,
     twins: int | None = None,
+    ends: bool | None = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Report:
@@ -82,6 +89,7 @@ def build(
         start: The links up to this time form the starting graph, and are not scored.
         signed: Whether a term's weight may be negative.
         twins: How many networks to simulate from the law, to set beside the real one.
+        ends: Whether links end in twins and futures. By default, if the history has removals.
         rng: A seed or a generator.
         executor: Where parallel work runs.
 
@@ -118,7 +126,9 @@ def build(
         "growth", LAW, lambda: fit(net, model, pooled=pooled, start=start, signed=signed), the_law
     )
     replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
+    events = cache(partial(fit_events, net, seed, executor))
     if law:
+        hazard = hazard_for_twins(net, ends, events)
         sections += [the_rivals(law), the_regimes(law)]
         # The checks are of the one law that the page states.
         with_regimes, law = law, replace(law, regimes=(), latest=None)
@@ -131,17 +141,17 @@ def build(
         attempt(
             "twins",
             TWINS,
-            lambda: growth.twins(net, law, count=twins, **replica),
+            lambda: growth.twins(net, law, count=twins, ends=hazard, **replica),
             real_and_simulated,
         )
         attempt(
             "forecast",
             FORECAST,
-            lambda: growth.forecast(net, with_regimes, **replica),
+            lambda: growth.forecast(net, with_regimes, ends=hazard, **replica),
             what_comes_next,
         )
     if unexplained := info.repeats + removals(net):
-        attempt("events", EVENTS, lambda: fit_events(net, seed, executor), every_event)
+        attempt("events", EVENTS, events, every_event)
         if 2 * unexplained > info.events:
             sections.insert(0, sections.pop())
     if "twins" not in results:

@@ -1,9 +1,12 @@
 """The section on every event, for a log whose pairs repeat or whose links end."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from itertools import dropwhile
 
-from graphtide.events import EventFit, fit
+from graphtide.core.errors import UnsuitableError
+from graphtide.events import EventFit, LinkEnds, fit
+from graphtide.events.removals.turnover import has_turnover
 from graphtide.network import Network, forever
 from graphtide.report._page import Block, Finding, Folded, Section
 from graphtide.results import Bullets, Figure, Text, TextTable
@@ -26,6 +29,18 @@ def removals(net: Network) -> int:
 def fit_events(net: Network, seed: int, executor: Executor | None) -> EventFit:
     """On fewer choices than the command takes, as the page states only the clearest effects."""
     return fit(net, choices=_CHOICES, rng=seed, executor=executor)
+
+
+def hazard_for_twins(
+    net: Network, ends: bool | None, events: Callable[[], EventFit]
+) -> bool | LinkEnds | None:
+    """That of the event model, so that the page has one hazard, fitted once."""
+    if ends is False or not (ends or has_turnover(net)):
+        return False
+    try:
+        return (events().ends if removals(net) else None) or ends
+    except UnsuitableError:
+        return ends
 
 
 def every_event(found: EventFit) -> Section:

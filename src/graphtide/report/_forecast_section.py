@@ -11,6 +11,10 @@ from graphtide.results import Figure, Text
 from graphtide.results.text import counted, listed, number
 
 FORECAST = ("forecast", "What comes next")
+_ENDS = (
+    "Links also end and come back, at rates fitted to the real ones. Live links are those that are "
+    "left. Every other number here counts all the links that ever appeared."
+)
 
 
 def what_comes_next(forecast: Forecast) -> Section:
@@ -27,6 +31,7 @@ def what_comes_next(forecast: Forecast) -> Section:
             "that fits the end of the history."
         ),
         *forecast.law_blocks(),
+        *([Text(_ENDS)] if _live(forecast) else []),
         Text(_caution(forecast), "caution"),
         *forecast.table_blocks("hubs"),
         *forecast.table_blocks("links"),
@@ -35,7 +40,18 @@ def what_comes_next(forecast: Forecast) -> Section:
         Figure(replace(forecast, hubs=()).plot, "Each statistic so far, and its forecast."),
         Folded("The same in numbers", forecast.table_blocks("statistics")),
     ]
-    return Section(*FORECAST, blocks, [Finding("What comes next.", _finding(forecast, span))])
+    finding = _finding(forecast, span) + _live(forecast)
+    return Section(*FORECAST, blocks, [Finding("What comes next.", finding)])
+
+
+def _live(forecast: Forecast) -> str:
+    """A sentence on the live links, if links end."""
+    return "".join(
+        f" About {each.middle:,.0f} links ({each.low:,.0f} to {each.high:,.0f}) are then live, "
+        f"where {each.now:,.0f} are now."
+        for each in forecast.statistics
+        if each.name == "live_links"
+    )
 
 
 def _caution(forecast: Forecast) -> str:

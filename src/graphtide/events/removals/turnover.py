@@ -4,7 +4,7 @@ import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from graphtide.events.removals.hazard import Hazard
 from graphtide.events.removals.live_graph import surroundings
 from graphtide.events.removals.lives import Lives, Timeline, lives_of, there_from_the_start
 from graphtide.events.removals.result import HazardPeriod, LinkEnds
-from graphtide.network import Network, forever
+from graphtide.network import Network
 from graphtide.network.pairs import pair_keys
 
 _LEAST_LIVE_SHARE, _MOST_LIVES_A_PAIR = 0.005, 20
@@ -237,12 +237,3 @@ class _Draw:
         self.over.append((gone, links.born[gone], links.ended[gone]))
         away = self.absences.drawn(links.earlier[gone], np.zeros_like(gone), self.rng)
         self.due[gone] = links.ended[gone] + away
-
-
-def known_at(net: Network, moment: Any) -> Network:
-    """What had happened by a stored time. A link that ends later is still open."""
-    if net.end is None:
-        return net
-    known = net.until(net.clock.show(moment))
-    assert known.end is not None
-    return replace(known, end=np.where(known.end > moment, forever(known.end.dtype), known.end))

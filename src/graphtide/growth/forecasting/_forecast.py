@@ -13,12 +13,13 @@ from graphtide.core.errors import InputError, phrase
 from graphtide.core.randomness import Rng, seed_of, streams
 from graphtide.growth.data.history import History
 from graphtide.growth.diagnostics.records import Band
-from graphtide.growth.diagnostics.twins import measured
+from graphtide.growth.diagnostics.twins import measured, twin_count
 from graphtide.growth.drawing.simulator import check_laws
 from graphtide.growth.forecasting import _backtest, _rehearsal
 from graphtide.growth.forecasting._horizons import Horizon, links_held_out
 from graphtide.growth.forecasting._kept_futures import KeptFutures, check_keep
 from graphtide.growth.forecasting._latest_law import LatestLaw
+from graphtide.growth.forecasting._live_links import LiveLinks
 from graphtide.growth.forecasting._outer_bootstrap import OuterBootstrap, time_after
 from graphtide.growth.forecasting._probabilities import Snapshot, largest, likeliest_links
 from graphtide.growth.forecasting._records import NextLink, Partner, StatisticForecast
@@ -33,6 +34,7 @@ from graphtide.growth.forecasting._runs import (
 from graphtide.growth.inference.records import as_setting
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.model.law import ENDS, Role
+from graphtide.growth.simulation.link_ends import Ends
 from graphtide.growth.simulation.stages import fit_to_run
 from graphtide.measures import checkpoints, statistics_for
 from graphtide.network import Moment, Network
@@ -60,6 +62,7 @@ def forecast(
     start: Moment | date | None = None,
     signed: bool = False,
     regimes: bool = False,
+    ends: Ends = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Forecast:
@@ -90,6 +93,8 @@ def forecast(
         start: Links up to this time form the starting graph. Default: the earliest time.
         signed: Allow negative weights, as in ``fit``.
         regimes: Find when the law changed, and carry the last regime's forward.
+        ends: Whether links end and come back, as in ``simulate``. If they do, ``live_links`` is
+            among the statistics, and the kept futures have their ends.
         rng: A seed, or a NumPy generator.
         executor: Grows the futures. Default: local threads.
 
@@ -155,7 +160,10 @@ def forecast(
         stops = _even_stops(history, window, ahead)
     runs = runs or int(np.clip(_LINKS_IN_ALL_RUNS // stops[-1], max(FEWEST_RUNS, keep), _MOST_RUNS))
     *random, sampling, rehearsing = streams(seed, runs + 2)
-    found = _look_ahead(history, whole, law, window, stops, top, given, keep, random, executor)
+    live = LiveLinks.of(history, whole, ends, seed, executor)
+    settings["ends"] = live is not None
+    logs = max(keep, twin_count(None, int(stops[-1]))) if live else keep
+    found = _look_ahead(history, whole, law, window, stops, top, given, logs, random, executor)
     if widen:
         random = rehearsing.spawn(_rehearsal.RUNS)
         if misses := _rehearsal.rehearse(history, law, ahead, earliest, random, executor):
@@ -166,6 +174,8 @@ def forecast(
         for each, band in zip(found.statistics, found.course, strict=True)
     )
     found = replace(found, statistics=statistics, provenance=Provenance(settings, seed))
+    if live:
+        found = live.added_to(found, keep, earliest)
     if holdout is False:
         return found
     return _backtest.judged(found, whole, len(history.times), law.laws, sampling)

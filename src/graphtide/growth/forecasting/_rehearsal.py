@@ -69,12 +69,12 @@ def rehearse(
     names = statistics_for(history.sides)
     bands = (band_of(name, real[name], [each[name] for each in grown]) for name in names)
     hubs = with_real_gains(rising_hubs(before, degree, runs, _HUBS), history, gains)
-    misses = {band.name: _miss(band) for band in bands if band.sides[0]}
+    misses = {band.name: miss_of(band) for band in bands if band.sides[0]}
     by_side = {s: _hub_miss([hub for hub in hubs if hub.side == s]) for s in history.sides or ()}
     return Rehearsal(held, misses, max(by_side.values()) if by_side else _hub_miss(hubs), by_side)
 
 
-def _miss(band: Band) -> float:
+def miss_of(band: Band) -> float:
     """The part of the error that the band's own reach does not account for."""
     real, middle = band.observed[0], band.middle[0]
     edge = band.high[0] if real > middle else band.low[0]

@@ -67,7 +67,7 @@ class Forecast(Result):
     """The names of the two modes, if the network has two."""
 
     def today(self) -> Network:
-        """The links that the kept futures grew from, each pair at its first time."""
+        """The links that the kept futures grew from: each pair's first, or each life."""
         return self._kept().network(FutureLog((), (), ()), self.clock, self.directed, self.sides)
 
     def futures(self) -> list[Network]:

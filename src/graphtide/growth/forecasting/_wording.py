@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from graphtide.growth.diagnostics.descriptions import described, formatted
 from graphtide.growth.forecasting._records import (
     Backtest,
     Hub,
@@ -13,7 +14,7 @@ from graphtide.growth.forecasting._records import (
 )
 from graphtide.growth.model.law import Sides
 from graphtide.measures import statistics_for
-from graphtide.measures.descriptions import capitalised, formatted
+from graphtide.measures.descriptions import capitalised
 from graphtide.network.modes import plural, singular
 from graphtide.results import TextTable
 from graphtide.results.text import counted, listed, number, percent
@@ -112,14 +113,14 @@ def statistic_rows(
         low, high = formatted(each.name, each.low), formatted(each.name, each.high)
         real = "outside: " * each.is_missed + real
         band = low if low == high else f"{low} to {high}"
-        rows.append((statistics_for(sides)[each.name].title, now, middle, band, real))
+        rows.append((described(sides)[each.name].title, now, middle, band, real))
     return rows
 
 
 def widening(rehearsal: Rehearsal, sides: Sides | None) -> str:
     """Which bands were widened, and why. Empty if none was."""
-    described = statistics_for(sides).items()
-    missed = [each.title.lower() for name, each in described if name in rehearsal.misses]
+    titles = described(sides).items()
+    missed = [each.title.lower() for name, each in titles if name in rehearsal.misses]
     among = [plural(side) for side, miss in rehearsal.side_hub_misses.items() if miss]
     hubs = f"the gains of hubs among {among[0]}" if len(among) == 1 else "the hubs' gains"
     missed += [hubs] * bool(rehearsal.hub_miss)

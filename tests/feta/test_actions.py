@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 from graphtide import InputError, feta, growth, io
+from graphtide.feta._job import Component
+from graphtide.feta._star_by_star import StarGrower
 from tests.reference import growth as slow
 
 EVERY = ["NoNodes", "NoLinks", "AverageDegree", "MaxDegree", "Singletons", "MeanSquaredDegree"]
@@ -47,7 +49,12 @@ def grown():
         (part("PFP", Delta=0.3), "in_degree_pfp(0.3)", True),
         (part("PFP"), "pfp(0.048)", False),
         (part("RankPreferentialAttachment"), "rank(0.5)", False),
-        (part("TriangleClosure"), "closure", False),
+        (part("TriangleClosure"), "triangle_closure", False),
+        (part("TriangleClosure2"), "closure", False),
+        (part("TriangleClosure2"), "transitivity", True),
+        (part("TriangleClosureV2"), "product(triangle_closure^0)", False),
+        (part("TriangleClosureDegree"), "product(triangle_closure^0, degree^1)", False),
+        (part("TriangleClosureInverseDegree"), "product(triangle_closure^0, in_degree^-1)", True),
     ],
 )
 def test_likelihood_scores_each_interval_as_the_slow_twin(job, component, term, directed):
@@ -102,20 +109,35 @@ def test_email_grows_simple_stars_repeatably(job, name, directed):
     assert (feta.run(path, rng=3), grown()) == (result, rows)
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize("internal", [0, 0.5])
 @pytest.mark.parametrize(
-    ("component", "weights"),
-    [
-        (part("DegreeWithAgeing", 1, AgeingExponent=1), [1 / 4, 2 / 3, 2 / 2, 1 / 1]),
-        (part("TriangleClosureDegree", 1), [0, 0, 2, 1]),
-        (part("TriangleClosureInverseDegree", 1), [0, 0, 1 / 3, 1 / 2]),
-    ],
+    "name", ["TriangleClosure", "TriangleClosureDegree", "TriangleClosureInverseDegree"]
 )
-def test_components_without_a_term_draw_by_their_weights(job, component, weights):
+def test_a_fit_recovers_the_weight_of_closing_triangles(job, name, internal):
+    # A star of one leaf is a link, which a score reads as it was drawn.
+    email = {"Name": "Email", "PropInternal": internal, "NoRecipients": 1 if internal else 3}
+    model = [interval(2, 9999, part("RandomAttachment", 0.4), part(name, 0.6))]
+    grow = {"Grow": {"Start": 2, "MaxNodes": 500}}
+    feta.run(job(grow, ObjectModel=model, OperationModel=email), rng=1)
+    result = feta.run(job({"FitMixedModel": {}}, grown(), ObjectModel=model))
+    weight = result.intervals[0].parameters[0]
+    assert abs(weight.estimate - 0.4) < 3 * weight.std_error < 0.1
+    assert "triangle_closure" in result.summary().splitlines()[2]
+
+
+def test_a_star_around_an_old_node_counts_the_triangles_that_its_leaves_make():
+    graph = StarGrower(np.array([0, 1, 1, 2, 2, 3]), np.array([1, 2, 3, 3, 4, 5]), 6, False)
+    closing = Component.model_validate(part("TriangleClosure"))
+    # Linked to 1 and now to 2, node 0 closes two triangles by way of 3, and one by way of 4.
+    assert graph._weights(closing, [0, 2], True)[3:].tolist() == [2, 1, 0]
+
+
+@pytest.mark.slow
+def test_ageing_draws_by_its_weights(job):
+    component, weights = part("DegreeWithAgeing", 1, AgeingExponent=1), [1 / 4, 2 / 3, 1, 1]
     path = job(
         {"Grow": {"Start": 2, "MaxNodes": 5}},
         [("a", "b", 1), ("b", "c", 1), ("c", "d", 1)],
-        {"NoRecents": 1},
         ObjectModel=[interval(1, 9, component)],
         OperationModel={"Name": "PreferentialAttachment", "InitialDegree": 1},
     )

@@ -30,7 +30,7 @@ _TRIADS = {
     "shared_target": lambda g, u, v: g.out[u] & g.out[v],
 }
 _COUNTS = ("closure", "stepping", "reciprocity", *_TRIADS)
-_CHANCES = ("walk", "copying")
+_CHANCES = ("walk", "copying", "triangle_closure")
 _EITHER_WAY = (
     "random",
     "degree",
@@ -54,6 +54,8 @@ _EITHER_WAY = (
     "copying",
     "walk",
     "roaming",
+    "triangle_closure",
+    "product(triangle_closure^0, shifted(1)^-1)",
     "activity(5)",
     "product(activity(9)^0.6, degree^-0.5, activity(2)^0.3)",
     "fitness(0.7)",
@@ -79,7 +81,7 @@ LAWS = [(model, directed) for model in _EITHER_WAY for directed in (False, True)
 ]
 """(model, directed) for every term, and for a mixture."""
 _ON_TWO_MODES = (
-    *(model for model in _EITHER_WAY if not re.search("triangles|stepping|copying|roaming", model)),
+    *(model for model in _EITHER_WAY if not re.search("triangle|stepping|copying|roaming", model)),
     "product(degree^0.5, attr(size)^-0.7, recent(4)^1)",
     "product(walk^0.5, closure^-1, same(colour)^1, age(7)^1)",
     "product(source.degree^1.5, target.degree^-0.5, target.above(2)^2)",
@@ -200,6 +202,9 @@ def weight_function(name, *numbers):
         "stepping": lambda g, v, drawn, _: sum(v in g.near[u] for u in drawn),
         "copying": lambda g, v, drawn, _: sum(1 / len(g.near[u]) for u in drawn if v in g.near[u]),
         "walk": lambda g, v, drawn, _: sum(g.walk(u, v) for u in drawn),
+        "triangle_closure": lambda g, v, drawn, who: sum(
+            g.cycles(u, v) if who is INTERNAL else v in g.near[u] for u in drawn
+        ),
         "roaming": lambda g, v, drawn, _: sum(
             (len(g.near[n]) > 2) / math.sqrt(len(g.near[m]))
             for u in drawn

@@ -37,9 +37,9 @@ def fit(edges: str, reading: cli.Reading, outputs: cli.Outputs, **options: Any) 
 
     \b
     Terms: random, degree, in_degree, out_degree, power(alpha), pfp(delta),
-    singleton, doubleton, triangles, closure, copying, walk, activity(tau),
-    recent(tau), age(tau), rank(alpha) and, if directed, reciprocity, unanswered,
-    transitivity, cycle, shared_source and shared_target.
+    singleton, doubleton, triangles, closure, copying, walk, triangle_closure,
+    activity(tau), recent(tau), age(tau), rank(alpha) and, if directed,
+    reciprocity, unanswered, transitivity, cycle, shared_source, shared_target.
     Products multiply: product(degree, closure, assortativity, same(town)).
     A number that is written is fixed, and one that is left out is fitted.
     In "degree then copying", degree makes a first choice and copying the rest.

@@ -1,6 +1,8 @@
 """FETA3's object-model components as growth terms."""
 
-from typing import Any
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic.alias_generators import to_pascal
@@ -8,26 +10,51 @@ from pydantic.alias_generators import to_pascal
 from graphtide.core.errors import InputError
 from graphtide.feta._job import Component, Interval
 from graphtide.growth import Shape, add_term
-from graphtide.growth.model import RULES, Law, Term, TermFactor
+from graphtide.growth.model import RULES, Law, Term, TermFactor, parse_law
 
 DEGREES = {"IN": "in_degree", "OUT": "out_degree", "BOTH": "degree"}
+
+
+class _Triangles(NamedTuple):
+    undirected: str
+    directed: str
+    difference: str
+    """From FETA3's own, where any job may meet it."""
+
+
+_NEAR_RECENTS = (
+    "It picks among the nodes that would close a triangle, and FETA3 among the latest targets and "
+    "their neighbours."
+)
+_TRIANGLES = {
+    "TriangleClosure": _Triangles("triangle_closure", "triangle_closure", ""),
+    "TriangleClosure2": _Triangles(
+        "closure",
+        "transitivity",
+        "It takes two steps from each partner already drawn, and FETA3 only from the last.",
+    ),
+    "TriangleClosureV2": _Triangles(
+        "product(triangle_closure^0)", "product(triangle_closure^0)", _NEAR_RECENTS
+    ),
+    "TriangleClosureDegree": _Triangles(
+        "product(triangle_closure^0, degree^1)",
+        "product(triangle_closure^0, in_degree^1)",
+        _NEAR_RECENTS,
+    ),
+    "TriangleClosureInverseDegree": _Triangles(
+        "product(triangle_closure^0, shifted(1)^-1)",
+        "product(triangle_closure^0, in_degree^-1)",
+        _NEAR_RECENTS,
+    ),
+}
 _KEYS = {
     "RandomAttachment": set(),
     "DegreeModelComponent": {"direction", "use_in_degree"},
     "DegreePower": {"direction", "use_in_degree", "power"},
     "PFP": {"use_in_degree", "delta"},
     "RankPreferentialAttachment": {"alpha"},
-    "TriangleClosure": {"depth"},
     "DegreeWithAgeing": {"use_in_degree", "ageing_exponent"},
-    "TriangleClosureDegree": {"depth"},
-    "TriangleClosureInverseDegree": {"depth"},
-}
-_NEAREST_TERMS = {
-    "DegreeWithAgeing": "product(degree, age)",
-    "TriangleClosureDegree": "degree + closure + recent",
-    "TriangleClosureInverseDegree": "power + closure + recent",
-}
-"""For the components that can be grown, but have no term and so no likelihood."""
+} | {name: {"depth"} for name in _TRIANGLES}
 _ONE_WAY_FORMULAS = {
     "power": lambda d, power: d**power,
     "pfp": lambda d, delta: (d + 1) ** (1 + delta * np.log10(d + 1)),
@@ -42,8 +69,15 @@ def _one_way(name: str, degree: Any, *shapes: float | None) -> TermFactor:
     return TermFactor(term, shapes)
 
 
+@cache
+def _parsed(term: str) -> Term:
+    return parse_law(term).terms[0].plain
+
+
 def term_of(component: Component, directed: bool) -> Term | None:
     """The term without its weight, if there is one."""
+    if triangles := _TRIANGLES.get(component.component_name):
+        return _parsed(triangles.directed if directed else triangles.undirected)
     degree = DEGREES[component.way] if directed else "degree"
     factor = {
         "RandomAttachment": TermFactor("random"),
@@ -51,7 +85,6 @@ def term_of(component: Component, directed: bool) -> Term | None:
         "DegreePower": TermFactor("power", (component.power,)),
         "PFP": TermFactor("pfp", (component.delta,)),
         "RankPreferentialAttachment": TermFactor("rank", (component.alpha,)),
-        "TriangleClosure": TermFactor("closure"),
     }.get(component.component_name)
     if factor is not None and factor.name in _ONE_WAY_FORMULAS and degree != "degree":
         factor = _one_way(factor.name, degree, *factor.shapes)
@@ -68,7 +101,7 @@ def law_of(interval: Interval, directed: bool, *, weighted: bool = True) -> Law 
     total = sum(weights.values())
     return Law(
         tuple(
-            Term(term.factors, weight / total if weighted else None)
+            replace(term, weight=weight / total if weighted else None)
             for term, weight in weights.items()
         )
     )
@@ -94,10 +127,10 @@ def checked(component: Component, place: str, directed: bool, grows: bool) -> li
         "IN" if component.use_in_degree else "OUT"
     ):
         raise InputError(f"{place}: Direction and UseInDegree disagree", hint="Keep Direction.")
-    if name in _NEAREST_TERMS and not grows:
+    if name == "DegreeWithAgeing" and not grows:
         raise InputError(
             f"{place}: {name} can be grown here, but has no likelihood",
-            hint=f"The nearest is graphtide fit, with the model {_NEAREST_TERMS[name]!r}.",
+            hint="The nearest is graphtide fit, with the model 'product(degree, age)'.",
         )
     if directed and component.way != "BOTH" and component.power < 0:
         raise InputError(
@@ -105,11 +138,12 @@ def checked(component: Component, place: str, directed: bool, grows: bool) -> li
             hint="Use the Direction BOTH, or a Power of 0 or more.",
         )
     notes = []
-    if name == "TriangleClosure":
-        notes.append(
-            "TriangleClosure runs as closure, which counts common neighbours with the ends already "
-            "drawn. For a newcomer, FETA3 counts links to its earlier partners."
-        )
+    if triangles := _TRIANGLES.get(name):
+        term = triangles.directed if directed else triangles.undirected
+        if triangles.difference:
+            notes.append(f"{name} runs as {term}. {triangles.difference}")
+        elif directed:
+            notes.append(f"{name} runs as {term}, which counts triangles whatever their direction.")
     if component.written("depth"):
         notes.append("Depth is not used.")
     return notes

@@ -52,7 +52,7 @@ def grow(seed: History, job: Job, action: Grow, rng: np.random.Generator) -> pl.
     else:
         most_links = action.max_links or math.inf
         check_work(stars, room, most_links)
-        graph = StarGrower(start.tail, start.head, room, job.data)
+        graph = StarGrower(start.tail, start.head, room, log.directed)
         mixtures = [job.object_model[index].components for index in governing]
         made = graph.grow(stars, mixtures, most_links, rng)
         tail, head = np.array(graph.links).T

@@ -94,8 +94,10 @@ def _described(stretch: Stretch) -> Description:
     if not stretch.choices:
         return [f"{title}: no choices."]
     score = f"c0 {number(stretch.c0, 6)} over {counted(stretch.choices, 'choice')}"
+    # Several components can be products, which only their factors tell apart.
+    terms = [each.rpartition("*")[2] for each in stretch.model.split(" + ")]
     fitted = [
-        (each.term, f"{each.estimate:.4f}", f"± {number(each.std_error, 2)}")
+        (terms[each.position], f"{each.estimate:.4f}", f"± {number(each.std_error, 2)}")
         for each in stretch.parameters
         if not each.fixed
     ]

@@ -41,6 +41,8 @@ def checked(job: Job, action: Action) -> list[str]:
                 "Without a job, give {nodes_file} and fit a term such as product(same(type))."
             ),
         )
+    if job.data.written("no_recents"):
+        notes.append("NoRecents is not used.")
     if isinstance(action, Measure) and action.print_deg_vector:
         notes.append("PrintDegVector is not used: FileName gives the degree distributions.")
     if isinstance(action, LikelihoodAction):

@@ -118,6 +118,8 @@ def _of_walks(names: set[str], part: RoleFit, directed: bool) -> Family:
         return _RETURNING
     if part.sides:
         return _CYCLES
+    if "triangle_closure" in names:
+        return _CLOSING if part.role == "internal" else _COPYING
     if "copying" not in names:
         return _CLOSING if part.role == "internal" else _NEARBY
     if part.role != "internal":

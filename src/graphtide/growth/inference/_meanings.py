@@ -19,6 +19,11 @@ _SUBJECTS: dict[Reads, str] = {
     "activity": "the new links that it has made",
     "rank": "how early it joined",
 }
+_REACHES = {
+    "copying": "among the partners of those already picked",
+    "walk": "among those that a short random walk can reach",
+    "triangle_closure": "among those that would close a triangle",
+}
 
 
 def meaning(term: Term, numbers: Numbers) -> str:
@@ -63,9 +68,7 @@ def _is_written(fitted: FittedFactor) -> bool:
 
 
 def _reach(walk: str) -> str:
-    if walk == "copying":
-        return "among the partners of those already picked"
-    return f"among those that {'a short random walk' if walk == 'walk' else walk} can reach"
+    return _REACHES.get(walk, f"among those that {walk} can reach")
 
 
 def _pull(fitted: FittedFactor, tests: int) -> str:

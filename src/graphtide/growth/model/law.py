@@ -290,7 +290,7 @@ def needs_two_modes(cause: str) -> InputError:
 
 
 def _check_two_modes(factor: TermFactor, role: Role) -> None:
-    if factor.rule.reads == "triangles":
+    if factor.rule.reads == "triangles" or factor.name == "triangle_closure":
         raise InputError(
             f"{factor.name} has no meaning in a two-mode network, which has no triangle",
             hint="Use closure, which counts four-cycles there.",

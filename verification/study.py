@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from graphtide import growth
 
@@ -20,10 +21,13 @@ class Study:
     source_share: float | None = None
     """If given, there are two modes: this share of the newcomers are users, and the rest movies."""
     directed: bool = False
+    towns: int = 0
+    """If any, each node has one of so many, at random."""
 
     def fits(self, histories: int) -> Iterator[growth.GrowthFit]:
         """History ``i`` has seed ``i``, so a short run is the start of a long one."""
         for seed in range(histories):
+            towns = np.random.default_rng([seed, 1]).integers(self.towns or 1, size=self.nodes)
             net = growth.simulate(
                 self.true,
                 nodes=self.nodes,
@@ -32,6 +36,7 @@ class Study:
                 directed=self.directed,
                 side_names=None if self.source_share is None else ("user", "movie"),
                 source_share=self.source_share,
+                attributes=pl.DataFrame({"town": towns}) if self.towns else None,
                 rng=seed,
             )
             yield growth.fit(net, self.fitted, profiles=False)
@@ -44,13 +49,15 @@ class Truth:
     name: str = "weight"
     role: str = "new"
     side: str | None = None
+    draw: str | None = None
 
     def of(self, fit: growth.GrowthFit) -> growth.Parameter:
-        return fit.parameter(self.term, self.name, self.role, self.side)
+        return fit.parameter(self.term, self.name, self.role, self.side, self.draw)
 
     def __str__(self) -> str:
         role = "" if self.role == "new" else f"{self.role}: "
         role = f"new {self.side}: " if self.side else role
+        role += f"{self.draw} draw: " * bool(self.draw)
         return f"{role}`{self.term}` {self.name}"
 
 

@@ -11,15 +11,17 @@ from verification import (
     intervals,
     large_sets,
     misspecified,
+    pair_laws,
     products,
     regimes,
+    spread_towns,
     talk,
     two_mode_laws,
 )
 from verification.study import Recovery
 
 RARE = 0.002
-COVERED = intervals.CASES + two_mode_laws.CASES
+COVERED = intervals.CASES + pair_laws.CASES + two_mode_laws.CASES
 
 
 def check_recovery(truth, fits):
@@ -91,3 +93,10 @@ def test_exponents_and_attribute_effects_come_back():
     fits = list(products.fits(40))
     for truth in products.TRUTHS:
         check_recovery(truth, fits)
+
+
+def test_towns_that_spread_along_links_are_no_homophily_once_closure_is_held():
+    alone, beside_closure = spread_towns.findings(0.0, 10).sum(axis=0).T
+    assert alone.min() >= 9
+    assert beside_closure.max() <= binom.isf(RARE, 10, 0.05)
+    assert spread_towns.findings(1.5, 2).all()

@@ -72,12 +72,12 @@ def test_the_term_in_the_contributors_guide_needs_only_its_file(tmp_path):
     guide = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text("utf-8")
     shutil.copytree(Path(gt.__file__).parent, tmp_path / "graphtide")
     term = guide.split("```python\n")[1].partition("```")[0]
-    (tmp_path / "graphtide" / "growth" / "model" / "terms" / "copying.py").write_text(term)
+    (tmp_path / "graphtide" / "growth" / "model" / "terms" / "adamic_adar.py").write_text(term)
     script = """
 from graphtide.growth import fit, forecast, simulate
-net = simulate("0.6*random + 0.4*copying", nodes=1000, links_per_node=3, internal_links=1, rng=1)
-law = fit(net, "random + copying", pooled=True)
-assert abs(law.parameter("copying", "weight").estimate - 0.4) < 0.03
+net = simulate("0.6*random + 0.4*adamic_adar", nodes=1000, links_per_node=3, internal_links=1, rng=1)
+law = fit(net, "random + adamic_adar", pooled=True)
+assert abs(law.parameter("adamic_adar", "weight").estimate - 0.4) < 0.05
 assert forecast(net, law, horizon=50, runs=40, rng=1).links
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

@@ -96,11 +96,10 @@ class GrowthFit(Result):
             and draw in (None, parameter.draw)
         ]
         if len(found) != 1:
+            others = " or {side}" * bool(self.sides) + " or {draw}" * any(p.draw for p in found)
             raise InputError(
                 f"the law has {len(found)} numbers called {name!r} of {term!r}",
-                hint=phrase(
-                    f"Give {{role}}{' or {side}' * bool(self.sides)}, or pick from .parameters."
-                ),
+                hint=phrase(f"Give {{role}}{others}, or pick from .parameters."),
             )
         return found[0]
 

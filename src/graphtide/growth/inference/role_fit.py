@@ -64,6 +64,7 @@ def fit_role(
     value, text = optimum.value, space.law_at(optimum.point).text()
     if profile and likelihood.has_large_sets:
         # Sampled orders depend on the law, and scoring the fitted text must give the same value.
+        text = _steadied(space.law_at(optimum.point)).text()
         value = log_likelihood(history, parse_law(text), roles, batches)
     baseline = random_log_likelihood(history, roles, batches)
     # A pass starts from the first link, however few choices it scores.
@@ -90,6 +91,17 @@ def fit_role(
         sides=history.sides,
         plain_chance=explaining(history, roles, batches, value, space.dimension),
     )
+
+
+def _steadied(law: Law) -> Law:
+    """Rounded where noise in the last digits of an estimate would change the sampled orders."""
+    terms = (
+        replace(term, factors=parse_law(term.text(5)).terms[0].factors)
+        if term.is_pairwise
+        else term
+        for term in law.terms
+    )
+    return replace(law, terms=tuple(terms))
 
 
 def _parameters(

@@ -143,10 +143,10 @@ def _parts(text: str) -> list[Any]:
     except UnexpectedInput as error:
         ended = getattr(error, "token", None) is not None and error.token.type == "$END"  # type: ignore[attr-defined]
         place = "it ends too soon" if ended else f"it goes wrong at {text[error.pos_in_stream :]!r}"
-        raise InputError(
-            f"cannot read the model {text!r}: {place}",
-            hint="Join terms with +, as in 'random + 0.3*pfp(0.048)'. '*' only attaches a weight.",
-        ) from None
+        hint = "Join terms with +, as in 'random + 0.3*pfp(0.048)'. '*' only attaches a weight."
+        if "then" in text.lower().split() or "then;" in text.lower():
+            hint = f"A role takes one 'then', with a whole mixture on each side. {hint}"
+        raise InputError(f"cannot read the model {text!r}: {place}", hint=hint) from None
 
 
 def parse_law(text: str) -> Law:
@@ -204,7 +204,8 @@ def _with_unit_sum(terms: list[Term], signed: bool) -> tuple[Term, ...]:
         return tuple(terms)
     if abs(total - 1) > _SUM_TOLERANCE:
         raise InputError(
-            f"the weights sum to {total:g}", hint="Make them sum to 1, or leave one out."
+            f"the weights sum to {total:g}",
+            hint="Make them sum to 1, on each side of any 'then', or leave one out.",
         )
     return tuple(replace(t, weight=w / total) for t, w in zip(terms, written, strict=True))
 

@@ -36,6 +36,8 @@ from graphtide.numerics.signatures import signatures
 from graphtide.numerics.splitmix import GOLDEN
 from graphtide.numerics.triangles import closed_triangles
 
+SAMPLED = 40_000
+
 
 class History(Choices, HistoryLike):
     """The first appearance of each pair. Links up to ``start`` form the starting graph."""
@@ -75,12 +77,13 @@ class History(Choices, HistoryLike):
         self.affinities: dict[tuple[Role, Term], Affinities] = {}
         """The passes of the terms that read pairs, which are slow to make again."""
 
-    def thinned(self, most: int) -> "History":
-        """The same links, with about ``most`` of each role's choices left to score.
+    @cached_property
+    def sample(self) -> "History":
+        """The same links, with at most about ``SAMPLED`` of each role's choices left to score.
 
         No name or order of rows decides which.
         """
-        shares = {role: most / max(self.choices(role, self.scored), 1) for role in self.events}
+        shares = {role: SAMPLED / max(self.choices(role, self.scored), 1) for role in self.events}
         if min(shares.values()) >= 1:
             return self
         kept = {}

@@ -11,9 +11,25 @@ from graphtide.growth.inference._expansion import bound
 from graphtide.growth.inference.optimiser import estimate, softened
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
-from graphtide.growth.model.law import Law, Role
+from graphtide.growth.model.law import DRAWS, Draw, Law, Role
 
 Names = tuple[str, ...]
+"""A law's terms. In a law for each draw, each is marked as by ``name_of``."""
+
+
+def name_of(text: str, draw: Draw | None) -> str:
+    return text if draw is None else f"{draw}:{text}"
+
+
+def in_order(names: Names) -> Names:
+    """As their law has them."""
+    return tuple(sorted(names, key=lambda name: name.startswith(name_of("", "later"))))
+
+
+def expression(names: Names) -> str:
+    marks = (name_of("", draw) for draw in DRAWS)
+    drawn = [[name.removeprefix(mark) for name in names if name.startswith(mark)] for mark in marks]
+    return " then ".join(" + ".join(terms) for terms in (drawn if all(drawn) else [list(names)]))
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ class HoldoutScorer:
     """Passes that this process has already made."""
 
     def likelihood(self, history: HistoryLike, names: Names) -> Likelihood:
-        law = bound(parse_law(" + ".join(names)), history, self.roles)
+        law = bound(parse_law(expression(names)), history, self.roles)
         likelihood = Likelihood(history, law, self.roles, history.scored)
         if self.lender:
             likelihood.borrow(*self.lender)
@@ -72,8 +88,9 @@ class HoldoutScorer:
             unexplored = [term for term in range(len(names)) if term not in seen]
             for term in seen:
                 start[space.term_of == term] = near.numbers[names[term]]
-            start[space.leads] /= start[space.leads].sum() or 1.0
-            start[space.leads] += (1 - start[space.leads].sum()) / len(names)
+            for served in space.serves[: len(space.law.draws)] & space.is_weight:
+                start[served] /= start[served].sum() or 1.0
+                start[served] += (1 - start[served].sum()) / served.sum()
             start = softened(start, region, 0.02)
             if screening:
                 held = np.flatnonzero(np.isin(space.term_of, seen) & ~space.is_weight)

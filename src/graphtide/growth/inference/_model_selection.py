@@ -1,27 +1,37 @@
-"""Choosing a small law by its score on later links that its fit never saw."""
+"""Choosing a law by its score on later links that its fit never saw."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import repeat
 
 import numpy as np
 
 from graphtide.core.arrays import Floats
 from graphtide.core.executors import Held, Pool, shares_memory
-from graphtide.growth._kernels.likelihood.four_cycles import cheapest_method
 from graphtide.growth._kernels.likelihood.mixture import MAX_EXACT, MAX_ORDERED
 from graphtide.growth.data.history import History
 from graphtide.growth.data.protocol import HistoryLike
-from graphtide.growth.inference._candidates import Attempt, HoldoutScorer, Names, ScoredLaw
+from graphtide.growth.inference._candidates import (
+    Attempt,
+    HoldoutScorer,
+    Names,
+    ScoredLaw,
+    expression,
+    in_order,
+    name_of,
+)
 from graphtide.growth.inference._expansion import bound
+from graphtide.growth.inference._many_terms import ManyTerms, many_terms
+from graphtide.growth.inference._vocabulary import DIRECTED_EXTRAS, EXTRAS, Vocabulary
 from graphtide.growth.inference.plain_chance import gains_over_random
 from graphtide.growth.inference.records import Contest, RivalLaw
 from graphtide.growth.inference.role_fit import fit_role
 from graphtide.growth.inference.unsettled import HANDFUL
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
-from graphtide.growth.model.law import Law, Role, TermFactor, is_new, sides_chosen
+from graphtide.growth.model.law import Law, Role, is_new
 from graphtide.growth.model.rule import ATTRIBUTES
 
 HELD_OUT = 0.2
@@ -31,8 +41,6 @@ _STANDARD = ("random", "degree", "power", "pfp", "random + degree")
 _BASES = (*_STANDARD, "random + power", "random + pfp")
 """The ways to depend on degree. They are near rivals, so one is swapped for another whole."""
 _BASE_TERMS = ("random", "degree", "power", "pfp")
-_EXTRAS = ("closure", "recent", "age", "triangles", "singleton", "doubleton")
-_DIRECTED_EXTRAS = ("in_degree", "out_degree")
 _FEWEST_HELD_OUT = 100
 _LEAST_GAIN = 2.5
 """The held-out log-likelihood that each further number must earn."""
@@ -43,24 +51,33 @@ _SEARCH_PRICE = 2.0
 _STRICTER = 10
 """An attribute is tested at 0.5%: a hub in a rare category gives its score long tails."""
 _REFINED = 2
-_MOST_ATTRIBUTES = 6
-_MOST_CATEGORIES = 12
 _MOST_ORDERED_PAIRS = 500_000
-_MOST_CYCLE_WORK = 1e10
-"""Some ten seconds. Four-cycles among hubs can take hours to count."""
+_FEWEST_OF_MANY = 3
 
 
 class LawSearch:
     """Adds, drops and swaps terms for as long as the held-out score gains enough.
 
+    Unless it must keep to ``few_terms``, a law of many with written shapes is one more rival.
     Each trial is a task for ``pool``, where ``held`` is the history. A history on disk is instead
     scored shard by shard, and only terms of degrees are tried on it.
     """
 
     def __init__(
-        self, history: HistoryLike, roles: tuple[Role, ...], pool: Pool, held: Held
+        self,
+        history: HistoryLike,
+        roles: tuple[Role, ...],
+        pool: Pool,
+        held: Held,
+        *,
+        few_terms: bool = False,
     ) -> None:
         self.history, self._pool, self._held = history, pool, held
+        self.vocabulary = Vocabulary(history, roles) if isinstance(history, History) else None
+        self._tries_many = not few_terms
+        self._struck: set[str] = set()
+        self._written: dict[str, int] = {}
+        """For each term of the law of many: whether its shapes count as a fitted number."""
         scored = history.scored
         first, last = history.choices_at(roles, np.array([scored.start, scored.stop]))
         beyond = np.array([math.floor(last - HELD_OUT * (last - first)) + 1])
@@ -78,32 +95,27 @@ class LawSearch:
 
     @cached_property
     def _extras(self) -> Names:
-        history, roles = self.history, self._scorer.roles
-        names = _EXTRAS + _DIRECTED_EXTRAS * history.directed
-        if not isinstance(history, History):
+        vocabulary, many = self.vocabulary, self._many
+        if vocabulary is None:
+            names = EXTRAS + DIRECTED_EXTRAS * self.history.directed
             return tuple(name for name in names if parse_law(name).reads_only_degrees)
-        if history.sides:
-            # On one side alone, a degree in one direction is either the degree or zero.
-            idle = ("triangles", *_DIRECTED_EXTRAS * (len(sides_chosen(roles)) == 1))
-            names = tuple(name for name in names if name not in idle + self._too_slow)
-        return names + _products(history, roles)
+        kept = many and {factor.name for term in many.law.terms for factor in term.factors}
+        rarer = (name for name in vocabulary.rarer_extras if kept is None or name in kept)
+        return (*vocabulary.extras, *rarer)
 
     @cached_property
-    def _too_slow(self) -> Names:
-        history = self.history
-        if not (
-            isinstance(history, History) and history.sides and "internal" in self._scorer.roles
-        ):
-            return ()
-        method = cheapest_method(history.log, history.events["internal"], history.degree)
-        return ("closure",) * (method.work > _MOST_CYCLE_WORK)
+    def _many(self) -> ManyTerms | None:
+        if not (self.vocabulary and self.holds_out and self._tries_many):
+            return None
+        sample, scorer = self.vocabulary.history.sample, self._scorer
+        return many_terms(sample, self.vocabulary.written(), scorer.roles, scorer.earlier)
 
     @cached_property
     def _effects_tried(self) -> int:
         """The effects of attributes that could have been found, for all roles together."""
-        assert isinstance(self.history, History)
-        history, roles = self.history, self._scorer.roles
-        laws = (bound(parse_law(name), history, roles) for name in _products(history, roles))
+        assert self.vocabulary
+        history, roles, names = self.history, self._scorer.roles, self.vocabulary.attribute_products
+        laws = (bound(parse_law(name), history, roles) for name in names)
         terms = (law.terms[0] for law in laws)
         effects = {factor for term in terms for factor in term.attribute_effects}
         return len(effects) * len(self.history.roles()) // len(self._scorer.roles)
@@ -114,11 +126,12 @@ class LawSearch:
             best = self._run()
             if self._is_no_better_than_chance(best):
                 best = self.trials[frozenset(["random"])]
-            law = bound(parse_law(" + ".join(best.names)), self.history, self._scorer.roles)
+            law = bound(parse_law(expression(best.names)), self.history, self._scorer.roles)
             start = np.concatenate(list(best.numbers.values()))
             if not (unfounded := self._unfounded(best, law, start)):
-                return law, start, replace(self._contest(best), too_slow=self._too_slow)
-            self._extras = tuple(name for name in self._extras if name not in unfounded)
+                too_slow = self.vocabulary.too_slow if self.vocabulary else ()
+                return law, start, replace(self._contest(best), too_slow=too_slow)
+            self._struck |= unfounded
             self.trials = {key: each for key, each in self.trials.items() if not key & unfounded}
 
     def _is_no_better_than_chance(self, best: ScoredLaw) -> bool:
@@ -142,7 +155,7 @@ class LawSearch:
         """
         history, roles = self.history, self._scorer.roles
         choices = sum(history.choices(role, self._scorer.earlier) for role in roles)
-        added = [name for name in best.names if name in self._extras]
+        added = [name for name in best.names if name not in (*_BASE_TERMS, *self._written)]
         unfounded = {name for name in added if best.numbers[name][0] * choices < HANDFUL}
         if unfounded or not any(term.reads(*ATTRIBUTES) for term in law.terms):
             return unfounded
@@ -156,19 +169,42 @@ class LawSearch:
 
     def _run(self) -> ScoredLaw:
         self._try_all([_names(base) for base in _STANDARD], None)
-        extras = self._extras
+        if not (self._many and self._many.differs_by_draw):
+            self._step_by_step()
+        if self._many and len(self._many.law.terms) >= _FEWEST_OF_MANY:
+            self._try_many(self._many.law)
+        return self.best()
+
+    def _try_many(self, law: Law) -> None:
+        """It is then given each attribute that earns a place."""
+        assert self.vocabulary
+        names = tuple(name_of(term.text(), term.draw) for term in law.terms)
+        self._written = {name: "(" in name for name in names}
+        weights = {n: np.array([term.weight]) for n, term in zip(names, law.terms, strict=True)}
+        if frozenset(names) not in self.trials:
+            start = ScoredLaw(names, law, weights, 0, -math.inf)
+            (self.trials[frozenset(names)],) = self._attempt([(names, start, False)])
+        products = self.vocabulary.attribute_products
+        extras = [name_of(name, draw) for draw in law.draws for name in products]
+        extended = None
+        while extras and (best := self.best()) is not extended and names[0] in best.names:
+            extended, hopeless = best, self._add_one(best, extras)
+            extras = [name for name in extras if name not in hopeless]
+
+    def _step_by_step(self) -> None:
+        extras, small = list(self._extras), partial(self.best, is_small=True)
         while True:
-            best = self.best()
+            best = small()
             if len(best.names) < MAX_TERMS:
-                hopeless = self._add_one(best, [name for name in extras if name not in best.names])
-                extras = tuple(name for name in extras if name not in hopeless)
-            grown = self.best()
+                hopeless = self._add_one(best, extras)
+                extras = [name for name in extras if name not in hopeless]
+            grown = small()
             kept = tuple(name for name in grown.names if name not in _BASE_TERMS)
             swaps = [_names(base) + kept for base in _BASES]
             drops = [tuple(name for name in grown.names if name != gone) for gone in grown.names]
             self._try_all([names for names in swaps + drops if 0 < len(names) <= MAX_TERMS], grown)
-            if self.best() is best:
-                return best
+            if small() is best:
+                return
 
     def judge(self, law: Law) -> Contest:
         """Score a given law beside the standard ones."""
@@ -179,14 +215,16 @@ class LawSearch:
         self.trials[frozenset(_names(law.text()))] = trial
         return self._contest(trial)
 
-    def best(self) -> ScoredLaw:
-        return max(self.trials.values(), key=self._merit)
+    def best(self, *, is_small: bool = False) -> ScoredLaw:
+        many = {name for name, has_shapes in self._written.items() if has_shapes or ":" in name}
+        trials = (each for key, each in self.trials.items() if not (is_small and key & many))
+        return max(trials, key=self._merit)
 
     def _contest(self, chosen: ScoredLaw) -> Contest:
         ranked = sorted(self.trials.values(), key=lambda t: (-round(t.score, 6), t.dimension))
         rivals = tuple(
             RivalLaw(
-                " + ".join(trial.names),
+                expression(trial.names),
                 trial.law.text(3),
                 trial.dimension,
                 trial.score,
@@ -209,7 +247,9 @@ class LawSearch:
         return max(_LEAST_GAIN, _LEAST_SHARE * (top - self._random_score))
 
     def _merit(self, trial: ScoredLaw) -> float:
-        cost = self._price() * trial.dimension
+        cost = self._price() * (
+            trial.dimension + sum(map(self._written.get, trial.names, repeat(0)))
+        )
         if not self.holds_out:
             cost += _SEARCH_PRICE * sum(name not in _BASE_TERMS for name in trial.names)
         # Rounded, so that rounding error never decides between laws that are the same.
@@ -221,13 +261,14 @@ class LawSearch:
         Returns those that gained so little that they would gain nothing beside a better law.
         """
         self._lend(best)
-        extras = [name for name in extras if frozenset((*best.names, name)) not in self.trials]
-        screened = self._attempt(((*best.names, name), best, True) for name in extras)
+        grown = (in_order((*best.names, name)) for name in extras if name not in self._struck)
+        fresh = (names for names in grown if frozenset(names) not in self.trials)
+        screened = self._attempt((names, best, True) for names in fresh)
         screened.sort(key=self._merit, reverse=True)
         self.trials |= {frozenset(trial.names): trial for trial in screened}
         self._refine([trial for trial in screened if trial.score > best.score + self._price() / 4])
         enough = best.score + self._price() / 4
-        return {trial.names[-1] for trial in screened if trial.score < enough}
+        return {name for trial in screened if trial.score < enough for name in trial.names}
 
     def _try_all(self, laws: list[Names], near: ScoredLaw | None) -> None:
         fresh = {frozenset(names): names for names in laws if frozenset(names) not in self.trials}
@@ -265,34 +306,6 @@ def _can_sample(history: HistoryLike, roles: tuple[Role, ...]) -> bool:
     sizes = (history.sizes_of_sets(role, history.scored) for role in filter(is_new, roles))
     sampled = (each[(each > MAX_EXACT) & (each <= MAX_ORDERED)] for each in sizes)
     return sum(int(np.square(each).sum()) for each in sampled) <= _MOST_ORDERED_PAIRS
-
-
-def _products(history: History, roles: tuple[Role, ...]) -> Names:
-    """Degree times a memory, and degree times each attribute that could matter, and times all."""
-    frame, factors = history.attributes.frame, []
-    for column in [] if frame is None else frame.get_columns():
-        values = column.drop_nulls().n_unique()
-        is_number = column.dtype.is_numeric() and bool(column.drop_nulls().is_finite().all())
-        varies, levels, is_shared = values > 1, values, True
-        if history.sides:
-            known = [
-                set(column.filter(history.log.side == side).drop_nulls().unique()) - {""}
-                for side in (0, 1)
-            ]
-            chosen = [known[side] for side in sides_chosen(roles)]
-            varies, levels = max(map(len, chosen)) > 1, len(set().union(*chosen))
-            is_shared = not known[0].isdisjoint(known[1])
-        if varies and (is_number or levels <= _MOST_CATEGORIES):
-            factors.append(TermFactor("attr", (), None, column.name))
-        if varies and is_shared and values <= (_MOST_CATEGORIES if is_number else len(column) // 5):
-            factors.append(TermFactor("same", (), None, column.name))
-    factors = factors[:_MOST_ATTRIBUTES]
-    groups = [factor for factor in factors if factor.name == "same"]
-    together = ", ".join(factor.text() for factor in factors if factor not in groups[1:])
-    choices = dict.fromkeys(
-        filter(None, ["age", "recent", *map(TermFactor.text, factors), together])
-    )
-    return tuple(f"product(degree, {choice})" for choice in choices)
 
 
 def _names(text: str) -> Names:

@@ -1,0 +1,100 @@
+"""Choosing a law of many terms, whose shapes are written, so that each costs one pass.
+
+All the terms are fitted at once. Most get no weight, and the least useful of the rest are dropped.
+"""
+
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from graphtide.core.arrays import Floats
+from graphtide.growth.data.history import History
+from graphtide.growth.inference._standard_errors import tangents
+from graphtide.growth.inference.optimiser import softened
+from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
+from graphtide.growth.model.law import Law, Role, Term
+from graphtide.numerics.newton import Optimum, Region, maximise
+
+_LEAST_GAIN = 5.0
+"""The log-likelihood that a term must earn, as one of some eighty."""
+_LEAST_SHARE = 0.002
+"""It must also earn this share of what the law gains over ``random``."""
+_NO_WEIGHT = 2e-3
+_WARM_STEPS = 8
+_ORDERS = 4
+_DROPS_TRIED = 3
+
+
+class ManyTerms(NamedTuple):
+    law: Law
+    """With its weights written."""
+    differs_by_draw: bool
+    """Whether one mixture of the same terms, for all draws, does clearly worse."""
+
+
+def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> ManyTerms:
+    """The terms of ``law`` that earn their place in ``batches``."""
+
+    def likelihood_of(terms: list[Term]) -> Likelihood:
+        open_terms = tuple(replace(term, weight=None) for term in terms)
+        likelihood = Likelihood(history, Law(open_terms), roles, history.scored)
+        likelihood.narrow(batches)
+        return likelihood
+
+    everything = _fitted(likelihood_of(list(law.terms))).point
+    likelihood = likelihood_of(list(compress(law.terms, everything > _NO_WEIGHT)))
+    optimum = _with_orders(likelihood, everything[everything > _NO_WEIGHT])
+    gain = optimum.value - random_log_likelihood(history, roles, batches)
+    price = max(_LEAST_GAIN, _LEAST_SHARE * gain)
+    while (smaller := _without_one(likelihood, optimum, price)) is not None:
+        optimum = smaller
+    kept = [term for term in likelihood.space.law_at(optimum.point).terms if term.weight]
+    if len(law.draws) == 1:
+        return ManyTerms(Law(tuple(kept)), False)
+    # A walk is uniform on a first draw, and stands for chance there.
+    shared = likelihood_of(list(dict.fromkeys(term.plain for term in (law.terms[0], *kept))))
+    loss = optimum.value - _with_orders(shared, _fitted(shared).point).value
+    return ManyTerms(Law(tuple(kept)), loss > price * len(kept))
+
+
+def _normalised(point: Floats, region: Region) -> Floats:
+    """A term that is alone in its mixture has all the weight."""
+    moved = np.where(region.summed, point, region.low)
+    for summed in region.sums:
+        moved[summed] /= moved[summed].sum()
+    return moved
+
+
+def _fitted(likelihood: Likelihood) -> Optimum:
+    region, point = likelihood.space.region, likelihood.space.start
+    # Steps of EM bring many weights near their places, where Newton's would stall on each bound.
+    for _ in range(_WARM_STEPS):
+        point = _normalised(point * likelihood.value_and_gradient(point).gradient, region)
+    return maximise(likelihood.value_and_gradient, point, region, 1.0)
+
+
+def _with_orders(likelihood: Likelihood, point: Floats) -> Optimum:
+    region = likelihood.space.region
+    point = softened(_normalised(point, region), region, 0.01)
+    likelihood.sample_orders(point, _ORDERS)
+    return maximise(likelihood.value_and_gradient, point, region, 0.1)
+
+
+def _without_one(likelihood: Likelihood, optimum: Optimum, price: float) -> Optimum | None:
+    """The fit without a term that earns less than ``price``, if there is one."""
+    space, point = likelihood.space, optimum.point
+    basis = tangents(likelihood, point, np.flatnonzero(point == 0).tolist())
+    variance = np.diag(basis @ np.linalg.pinv(basis.T @ optimum.information @ basis) @ basis.T)
+    can_go = (variance > 0) & (point > 0) & (point < 1)
+    costs = np.divide(point**2, 2 * variance, out=np.full(len(point), np.inf), where=can_go)
+    for term in np.argsort(costs, kind="stable")[:_DROPS_TRIED]:
+        if costs[term] > 2 * price:
+            break
+        start = _normalised(np.where(np.arange(len(point)) == term, 0.0, point), space.region)
+        region = space.pinned(space.region, np.flatnonzero(start == 0).tolist(), start)
+        without = maximise(likelihood.value_and_gradient, start, region, 0.2)
+        if optimum.value - without.value < price:
+            return without
+    return None

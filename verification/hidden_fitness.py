@@ -32,8 +32,7 @@ class Pulls:
 
     def recovery(self, histories: int) -> Recovery:
         fits = [
-            growth.fit(self.history(seed), "fitness", profiles=False)
-            for seed in range(histories)
+            growth.fit(self.history(seed), "fitness", profiles=False) for seed in range(histories)
         ]
         role = "internal" if self.internal_links else "new"
         return Recovery.of(Truth("fitness", self.variance, "variance", role), fits)

@@ -1,6 +1,7 @@
 """One law of a search: fitted to the earlier links, and scored on the later ones."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from graphtide.growth.data.protocol import HistoryLike
 from graphtide.growth.inference import signed_weights
 from graphtide.growth.inference._expansion import bound
 from graphtide.growth.inference.optimiser import estimate, softened
+from graphtide.growth.inference.records import Contest
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import DRAWS, Draw, Law, Role
@@ -42,6 +44,17 @@ class ScoredLaw:
     """Each term's parameters."""
     dimension: int
     score: float
+
+
+class Proposal(NamedTuple):
+    """The law that is to be fitted to one role's whole history."""
+
+    law: Law
+    """With its numbers left open."""
+    start: Floats | None = None
+    contest: Contest | None = None
+    weights: tuple[float, ...] = ()
+    """Where twins have guided them: those that take the place of the likeliest."""
 
 
 Attempt = tuple[Names, ScoredLaw | None, bool]

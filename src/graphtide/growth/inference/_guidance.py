@@ -9,7 +9,7 @@ import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import count, pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +17,14 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.core.executors import parallel_map
 from graphtide.growth.data.history import History
+from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._guiding_twins import GuidingTwins
 from graphtide.growth.inference._vocabulary import Vocabulary
 from graphtide.growth.inference.optimiser import estimate, softened
 from graphtide.growth.inference.records import Guidance, GuidingStatistic
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
 from graphtide.growth.model.law import Law, Role
+from graphtide.growth.model.parameters import Space
 from graphtide.numerics.newton import Region, ValueAndGradient, maximise
 
 RUNAWAY = 3.0
@@ -50,18 +52,13 @@ _ORDERS = 8
 Laws = dict[Role, Law]
 
 
-class Guided(NamedTuple):
-    laws: Laws
-    """With every number written. A role's own terms come first in each of its mixtures."""
-    guidance: Guidance
-
-
-def guided(history: History, laws: Laws, chosen: Laws, executor: Executor | None) -> Guided | None:
-    """Other weights for the ``chosen`` laws, or None if the twins of the likeliest will do.
-
-    ``laws`` have the same terms, with the numbers that the search found.
-    """
-    likeliest = {role: _likeliest(history, role, chosen[role], laws[role]) for role in laws}
+def guided(
+    history: History, proposals: Mapping[Role, Proposal], executor: Executor | None
+) -> tuple[Mapping[Role, Proposal], Guidance | None]:
+    """Other terms and weights, unless the twins of the likeliest will do."""
+    if all(each.law.text() == "random" for each in proposals.values()):
+        return proposals, None
+    likeliest = {role: _likeliest(history, role, each) for role, each in proposals.items()}
     twins, seeds = GuidingTwins(history), count()
 
     def grow(each: list[Laws]) -> Floats:
@@ -70,7 +67,7 @@ def guided(history: History, laws: Laws, chosen: Laws, executor: Executor | None
 
     before = grow([likeliest] * _CHECKING_TWINS)
     if not _clearly_miss(twins, before):
-        return None
+        return proposals, None
     weights = _Weights(history, likeliest)
     point, rng = weights.likeliest, np.random.default_rng(0)
     points, misses = np.tile(point, (len(before), 1)), twins.misses(before)
@@ -97,18 +94,33 @@ def guided(history: History, laws: Laws, chosen: Laws, executor: Executor | None
 
     (point, after), first = max(outcomes, key=merit), outcomes[0][1]
     if point is weights.likeliest:
-        return None
+        return proposals, None
     rows = zip(twins.names, twins.real.tolist(), first.tolist(), after.tolist(), strict=True)
     statistics = tuple(GuidingStatistic(*row) for row in rows)
     lost, ran_away = -math.expm1(-weights.loss(point)), twins.hub_ratio(first) > RUNAWAY
-    return Guided(weights.laws_at(point), Guidance(statistics, lost, ran_away, twins.links))
+    laws = weights.laws_at(point)
+    moved = {role: _proposed(history, each, laws[role]) for role, each in proposals.items()}
+    return moved, Guidance(statistics, lost, ran_away, twins.links)
 
 
-def _likeliest(history: History, role: Role, law: Law, near: Law) -> Law:
-    likelihood = Likelihood(history.sample, law, (role,), history.scored)
+def _proposed(history: History, first: Proposal, law: Law) -> Proposal:
+    """Each mixture of ``law`` begins with the terms that were ``first`` proposed, all written."""
+    terms = [
+        (own or replace(term, weight=None), term)
+        for draw in law.draws
+        for own, term in zip_longest(first.law.terms_of(draw), law.terms_of(draw))
+        if term.weight
+    ]
+    kept, written = (Law(each) for each in zip(*terms, strict=True))
+    start = Space(kept, history.population).point_of(written)
+    return Proposal(kept, start, first.contest, tuple(term.weight or 0.0 for term in written.terms))
+
+
+def _likeliest(history: History, role: Role, proposal: Proposal) -> Law:
+    likelihood = Likelihood(history.sample, proposal.law, (role,), history.scored)
     likelihood.samples_orders = bool(likelihood.space.walking)
     space = likelihood.space
-    start = softened(space.point_of(near), space.region, 0.01)
+    start = softened(space.start if proposal.start is None else proposal.start, space.region, 0.01)
     point = estimate(likelihood, start, unexplored=[], tolerance=0.05).point
     # Rounded, so that noise in the last digits of a sum never changes a twin.
     return space.law_at(_rounded(point, space.region))
@@ -212,7 +224,9 @@ class _Weights:
         """Steps that keep each sum and cost the likelihood alike, a row each."""
         same = sum(np.outer(each, each) / each.sum() for each in self._region.sums)
         keeping = np.eye(len(point)) - same
-        stiffness = self._log_c0(softened(point, self._region)).information + np.diag(0.1 / (point + 0.1))
+        stiffness = self._log_c0(softened(point, self._region)).information + np.diag(
+            0.1 / (point + 0.1)
+        )
         sizes, ways = np.linalg.eigh(keeping @ stiffness @ keeping + same)
         return (ways * np.sqrt(2 * _SCATTER / len(point) / sizes)) @ ways.T @ keeping
 

@@ -17,6 +17,7 @@ from graphtide.growth.inference._candidates import (
     Attempt,
     HoldoutScorer,
     Names,
+    Proposal,
     ScoredLaw,
     expression,
     in_order,
@@ -120,8 +121,7 @@ class LawSearch:
         effects = {factor for term in terms for factor in term.attribute_effects}
         return len(effects) * len(self.history.roles()) // len(self._scorer.roles)
 
-    def choose(self) -> tuple[Law, Floats, Contest]:
-        """The chosen law with its numbers left open, where its fit may start, and its rivals."""
+    def choose(self) -> Proposal:
         while True:
             best = self._run()
             if self._is_no_better_than_chance(best):
@@ -130,7 +130,7 @@ class LawSearch:
             start = np.concatenate(list(best.numbers.values()))
             if not (unfounded := self._unfounded(best, law, start)):
                 too_slow = self.vocabulary.too_slow if self.vocabulary else ()
-                return law, start, replace(self._contest(best), too_slow=too_slow)
+                return Proposal(law, start, replace(self._contest(best), too_slow=too_slow))
             self._struck |= unfounded
             self.trials = {key: each for key, each in self.trials.items() if not key & unfounded}
 

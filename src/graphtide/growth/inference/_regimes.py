@@ -14,6 +14,7 @@ from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import fit_outer
 from graphtide.growth.inference._change_points import SHORTEST, ChangePoint, find_cuts
 from graphtide.growth.inference._drift import InnerDrift, OuterDrift
+from graphtide.growth.inference._guided_fit import guided_like, likeliest_law
 from graphtide.growth.inference._local_likelihood import weight_curves
 from graphtide.growth.inference.optimiser import estimate, softened
 from graphtide.growth.inference.plain_chance import explaining
@@ -96,7 +97,7 @@ def _held_if_chance(history: History, scope: ScopeFit) -> ScopeFit:
 
 def _whole(history: History, scope: ScopeFit) -> tuple[Likelihood, Floats]:
     likelihood = Likelihood(history, scope.law, scope.roles, history.scored)
-    space, fitted = likelihood.space, parse_law(scope.whole.model)
+    space, fitted = likelihood.space, likeliest_law(scope.whole)
     point = space.point_of(fitted)
     if len(fitted.terms) < len(scope.law.terms):
         point = estimate(likelihood, softened(point, space.region), unexplored=[]).point
@@ -131,12 +132,16 @@ def _regime(
 ) -> Regime:
     """With no points to start from, the law never moved, and all the history tells it best."""
     span, starts = job
+
+    def fitted(at: int, each: ScopeFit) -> RoleFit:
+        if starts is None or span == history.scored:
+            return replace(each.whole, contest=None, profiles=())
+        where = history, each.law, each.roles, span, each.whole.role
+        fit = fit_role(*where, start=starts[at], brief=True)
+        return guided_like(fit, each.whole, history, each.roles[0], span)
+
     fits = tuple(
-        replace(each.whole, contest=None, profiles=())
-        if starts is None or span == history.scored
-        else fit_role(
-            history, each.law, each.roles, span, each.whole.role, start=starts[at], brief=True
-        )
+        fitted(at, each)
         for at, each in enumerate(scopes)
         if any(history.choices(role, span) for role in each.roles)
     )

@@ -92,6 +92,7 @@ class Vocabulary:
         memories = [memory for memory in _MEMORIES if batch / 6 < memory < links]
         long = [memory for memory in memories if memory > links / _LONG]
         names = [*_OF_DEGREE, self._capped("degree"), "triangles", *DIRECTED_EXTRAS, "unanswered"]
+        names += ["fitness(1)"]
         for memory in memories:
             names += [f"{name}({memory})" for name in ("recent", "age", "activity")]
             names += [f"product(activity({memory})^{b})" for b in (0.5, 1.5) if memory > 3]
@@ -105,7 +106,13 @@ class Vocabulary:
     def with_levers(self, law: Law) -> Law:
         """With more terms at no weight: those that most surely move a twin's statistics."""
         memory = max(memory for memory in _MEMORIES if memory < len(self.history.log.tail) * 2)
-        any_draw = [self.TAME, "degree", "power(1.3)", "triangles", self._capped(f"activity({memory})")]
+        any_draw = [
+            self.TAME,
+            "degree",
+            "power(1.3)",
+            "triangles",
+            self._capped(f"activity({memory})"),
+        ]
         later = ["closure", "walk", "copying", "reciprocity", *self._mixing]
         terms = []
         for draw in law.draws:

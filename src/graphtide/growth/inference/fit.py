@@ -1,13 +1,13 @@
 """``fit``: from a network to its growth law."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from graphtide.core import progress
 from graphtide.core.checks import check_range
@@ -19,7 +19,10 @@ from graphtide.growth.data.protocol import HistoryLike
 from graphtide.growth.distributed.in_memory import SharedHistory
 from graphtide.growth.distributed.on_disk import stored
 from graphtide.growth.distributed.storage_choice import goes_out_of_core
+from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._expansion import bound, with_room_to_move
+from graphtide.growth.inference._guidance import guided
+from graphtide.growth.inference._guided_fit import with_weights
 from graphtide.growth.inference._model_selection import LawSearch
 from graphtide.growth.inference._regimes import MAX_REGIMES, ScopeFit, with_regimes
 from graphtide.growth.inference.findings import favours_the_linked
@@ -34,6 +37,8 @@ from graphtide.growth.model.law import Law, Role, Sides
 from graphtide.io.networks.partitions import Partitions
 from graphtide.network import Moment, Network
 from graphtide.results import Provenance, Setting
+
+Scope = Role | Literal["all"]
 
 
 def fit(
@@ -74,8 +79,9 @@ def fit(
         model: An expression such as ``"random + 0.2*closure + pfp"``, in which written numbers are
             fixed and the rest are fitted. A role may have its own, as in
             ``"new: degree; internal: closure"`` or, with two modes, ``"new user: degree"``. An
-            earlier fit is scored as it stands. With None, a small law is chosen by its score on
-            the last fifth of the choices.
+            earlier fit is scored as it stands. With None, a law is chosen by its score on the last
+            fifth of the choices. If its twins clearly miss the real network, its weights are then
+            moved to bring them closer, which ``guidance`` records.
         pooled: Fit one law to newcomers and internal links alike, in place of one each.
         start: Links up to this time form the starting graph. Default: the earliest time.
         signed: Let terms by degree take negative weights, while no candidate's chance is negative.
@@ -118,13 +124,14 @@ def fit(
         "max_regimes": max_regimes if regimes else None,
     }
     pool = Pool(executor)
-    fit_scope = partial(_fit_scope, signed=signed, profiles=profiles, rivals=rivals)
+    propose = partial(_proposal, signed=signed, rivals=rivals)
     if goes_out_of_core(net, laws_for, out_of_core, signed=signed, regimes=regimes):
         assert isinstance(net, Partitions)
-        fit_scope = partial(fit_scope, laws=laws_for())
+        propose = partial(propose, laws=laws_for())
         with stored(net, start, pool, scratch) as on_disk:
             search = partial(LawSearch, on_disk, pool=pool, held=Held(on_disk))
-            fits = [fit_scope(on_disk, search, each) for each in _scopes(on_disk, pooled)]
+            jobs = ((each, propose(on_disk, search, each)) for each in _scopes(on_disk, pooled))
+            fits = [_fit_scope(on_disk, job, profiles) for job in jobs]
             return _assembled(on_disk, fits, settings | {"out_of_core": True})
 
     history = History(net if isinstance(net, Network) else _read(net), start)
@@ -134,16 +141,24 @@ def fit(
             laws[role].check_modes(role, history.sides is not None)
     workers = SharedHistory(history, pool)
     scored = workers if executor is not None and sharded else history
-    fit_one = partial(
-        fit_scope, scored, lambda roles: LawSearch(history, roles, pool, workers.whole), laws=laws
-    )
+
+    def search_for(roles: tuple[Role, ...]) -> LawSearch:
+        return LawSearch(history, roles, pool, workers.whole, few_terms=pooled or signed)
+
     # A large fit fills the cores by itself, and two at once would double the memory.
     at_once = len(history.log.tail) <= LARGE and executor is None
-    scopes = _scopes(history, pooled)
-    fits = parallel_map(fit_one, scopes) if at_once else list(map(fit_one, scopes))
+    each_of: Callable[..., Iterable[Any]] = parallel_map if at_once else map
+    scopes, guidance = _scopes(history, pooled), None
+    found = each_of(partial(propose, scored, search_for, laws=laws), scopes)
+    proposals: Mapping[Any, Proposal] = dict(zip(scopes, found, strict=True))
+    if not (laws or pooled or signed):
+        with progress.task("Checking the law's twins"):
+            proposals, guidance = guided(history, proposals, executor)
+    fits = list(each_of(partial(_fit_scope, scored, profiles=profiles), [*proposals.items()]))
     if isinstance(model, GrowthFit):
         fits = [replace(each, whole=inherited(each.whole, model.parameters)) for each in fits]
-    whole = replace(_assembled(history, fits, settings), blanks=_blanks(history, fits))
+    whole = _assembled(history, fits, settings)
+    whole = replace(whole, blanks=_blanks(history, fits), guidance=guidance)
     if any(part.contest and favours_the_linked(part) for part in whole.roles):
         whole = replace(whole, fitness_rival=fitness_rival(history, start))
     if not regimes or any(part.impossible for part in whole.roles):
@@ -186,38 +201,53 @@ def _read(partitions: Partitions) -> Network:
     return net
 
 
-def _fit_scope(
+def _roles_of(history: HistoryLike, scope: Scope) -> tuple[Role, ...]:
+    return history.roles() if scope == "all" else (scope,)
+
+
+def _whose(history: HistoryLike, scope: Scope) -> str:
+    return title_of(*scope_of(scope, history.sides)).lower()
+
+
+def _proposal(
     history: HistoryLike,
     search_for: Callable[[tuple[Role, ...]], LawSearch],
-    role: Role | Literal["all"],
+    scope: Scope,
     *,
     laws: dict[Role, Law],
     signed: bool,
-    profiles: bool | None,
     rivals: bool,
-) -> ScopeFit:
-    roles = history.roles() if role == "all" else (role,)
-    given = next(iter(laws.values()), None) if role == "all" else laws.get(role)
-    scope, side = scope_of(role, history.sides)
-    whose, start, contest = title_of(scope, side).lower(), None, None
+) -> Proposal:
+    roles = _roles_of(history, scope)
+    given = next(iter(laws.values()), None) if scope == "all" else laws.get(scope)
     if given is None:
-        with progress.task(f"Searching for the law of {whose}"):
-            law, start, contest = search_for(roles).choose()
-        law = replace(law, signed=signed)
-    else:
-        law = bound(given, history, roles)
-        if rivals:
-            with progress.task(f"Scoring rival laws of {whose}"):
-                contest = search_for(roles).judge(law)
+        with progress.task(f"Searching for the law of {_whose(history, scope)}"):
+            found = search_for(roles).choose()
+        return found._replace(law=replace(found.law, signed=signed))
+    law = bound(given, history, roles)
+    if not rivals:
+        return Proposal(law)
+    with progress.task(f"Scoring rival laws of {_whose(history, scope)}"):
+        return Proposal(law, contest=search_for(roles).judge(law))
+
+
+def _fit_scope(
+    history: HistoryLike, job: tuple[Scope, Proposal], profiles: bool | None
+) -> ScopeFit:
+    scope, (law, start, contest, weights) = job
+    roles, kind = _roles_of(history, scope), scope_of(scope, history.sides)[0]
     if profiles is None:
         profiles = sum(history.choices(role, history.scored) for role in roles) <= LARGE
-    with progress.task(f"Fitting the law of {whose}"):
-        whole = fit_role(history, law, roles, history.scored, scope, start=start, profiles=profiles)
-    whole = replace(whole, contest=contest)
-    return ScopeFit(roles, with_room_to_move(law) if given is None else law, whole)
+    with progress.task(f"Fitting the law of {_whose(history, scope)}"):
+        whole = fit_role(history, law, roles, history.scored, kind, start=start, profiles=profiles)
+        if weights:
+            whole = with_weights(whole, weights, history, roles[0], history.scored)
+    was_searched = start is not None
+    moving = with_room_to_move(law) if was_searched else law
+    return ScopeFit(roles, moving, replace(whole, contest=contest))
 
 
-def _scopes(history: HistoryLike, pooled: bool) -> Sequence[Role | Literal["all"]]:
+def _scopes(history: HistoryLike, pooled: bool) -> Sequence[Scope]:
     roles = history.roles()
     return ("all",) if pooled else roles
 

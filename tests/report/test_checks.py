@@ -132,7 +132,7 @@ def test_statistics_that_guided_the_law_are_judged_apart(tmp_path):
     assert "Clustering" not in others
     assert "Mean distance" in others
     (finding,) = real_and_simulated(found).findings
-    assert "Even so, they miss on largest degree and clustering." in finding.text
+    assert "Even so, they miss on each of those." in finding.text
     assert finding.items
     assert not any(miss.startswith("Clustering") for miss in finding.items)
     # On another network, they are a test like any other.

@@ -46,7 +46,8 @@ def real_and_simulated(twins: Twins) -> Section:
             "there is no independent test."
         )
         if missed := [name for name in twins.guides if twins.verdicts().get(name)]:
-            text += f" Even so, they miss on {twins.named(missed)}."
+            is_all = len(missed) == len(twins.guides) > 1
+            text += f" Even so, they miss on {'each of those' if is_all else twins.named(missed)}."
     they = " On the other statistics, they" if twins.guidance else " They"
     if matched:
         text += f"{they} match the real one on {twins.named(matched)}"
@@ -69,7 +70,7 @@ def real_and_simulated(twins: Twins) -> Section:
             Text("Statistics that guided the choice of the law", "heading"),
             *twins.guidance_blocks(),
             *(Text(miss, "caution") for miss in guided_misses),
-            Folded("The same for these twins", [twins.table(guided=True)]),
+            Folded("These twins' own numbers", [twins.table(guided=True)]),
             Text("Statistics that played no part in it", "heading"),
         ]
     blocks += [twins.table(guided=False), *(Text(miss, "caution") for miss in misses)]

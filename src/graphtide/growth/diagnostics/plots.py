@@ -94,7 +94,7 @@ def against_real(bands: Sequence[Band], sides: Sides | None) -> Any:
         base.mark_bar(color=MODELLED, opacity=0.25, size=10).encode(x="low:Q", x2="high:Q"),
         base.mark_circle(color=MODELLED, size=50, opacity=1).encode(x="middle:Q"),
     ]
-    note = "The median twin, with a 95% band. The line is the real network"
+    note = "The median twin, with a 95% band"
     return panel(alt.layer(*layers), "More statistics, at the end", note, width=230)
 
 

@@ -63,15 +63,28 @@ class Twins(Result):
 
     def verdicts(self) -> dict[str, str | None]:
         """For each statistic, how the twins miss it, or None if they don't."""
-        stretch = _FOR_MORE if self.final_statistics else _FOR_FOUR
-        return {k: _verdict(band, self.title_of(k), stretch) for k, band in self.bands.items()}
+        return {
+            k: _verdict(band, self.title_of(k), self._stretch) for k, band in self.bands.items()
+        }
 
     def outcome(self, *, guided: bool) -> tuple[list[str], list[str]]:
         """Of the guiding statistics, or of the others: the names that match, and the misses."""
         own = {k: miss for k, miss in self.verdicts().items() if (k in self.guides) == guided}
         # A statistic that the real network lacks, as a star lacks clustering, matches nothing.
         defined = (k for k in own if not math.isnan(self.bands[k].observed[-1]))
-        return [k for k in defined if not own[k]], [miss for miss in own.values() if miss]
+        matches, misses = [k for k in defined if not own[k]], {k: v for k, v in own.items() if v}
+        narrow = [k for k in misses if self._end_side(k) and _is_near(self.bands[k])]
+        if len(narrow) < 2:
+            return matches, list(misses.values())
+        clear = (miss for k, miss in misses.items() if k not in narrow)
+        return matches, [*clear, f"The twins miss narrowly on {self.named(narrow)}."]
+
+    @property
+    def _stretch(self) -> float:
+        return _FOR_MORE if self.final_statistics else _FOR_FOUR
+
+    def _end_side(self, statistic: str) -> int:
+        return self.bands[statistic].sides_beyond(self._stretch)[-1]
 
     def named(self, statistics: list[str]) -> str:
         """As a list within a sentence."""
@@ -139,13 +152,17 @@ class Twins(Result):
         return grid(panels)
 
 
+def _is_near(band: Band) -> bool:
+    real, middle = band.observed[-1], band.middle[-1]
+    # Assortativity has no natural scale but its range.
+    return abs(real - middle) <= 0.1 * (0.2 if band.name == "assortativity" else abs(real))
+
+
 def _verdict(band: Band, title: str, stretch: float) -> str | None:
     sides = band.sides_beyond(stretch)
     if sides[-1]:
         real, middle = band.observed[-1], band.middle[-1]
-        # Assortativity has no natural scale but its range.
-        scale = 0.2 if band.name == "assortativity" else abs(real)
-        how = "narrowly" if abs(real - middle) <= 0.1 * scale else "clearly"
+        how = "narrowly" if _is_near(band) else "clearly"
         digits = next((d for d in (3, 4) if number(real, d) != number(middle, d)), 5)
         shown = number(middle, digits), number(real, digits)
         return (

@@ -137,6 +137,8 @@ class Forecast(Result):
         else:
             rows = _wording.statistic_rows(self.statistics, self.top_clique_is_exact, self.sides)
             tables = [("The network at the horizon", rows)]
+            if any(each.name == "live_links" for each in self.statistics):
+                note = "All but the live links count every link that ever appeared."
         blocks: list[Plain] = []
         for title, rows in tables:
             header, *body = (

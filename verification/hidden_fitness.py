@@ -16,7 +16,7 @@ class Pulls:
     variance: float
     links_per_node: int
     internal_links: float = 0.0
-    nodes: int = 2000
+    nodes: int = 10_000
 
     def history(self, seed: int) -> Network:
         rng = np.random.default_rng(seed)

@@ -140,7 +140,7 @@ class Graph:
         for side in (0, 1):
             for node in (nodes := self.on(side)):
                 self.rank.setdefault(node, (old[side] + 1 + len(nodes)) / 2)
-        is_review = not before or int(math.log(self.links, 1.05)) > int(math.log(before, 1.05))
+        is_review = not before or int(math.log(self.links, 1.02)) > int(math.log(before, 1.02))
         for node in self.first:
             if is_review or self.last[node] == self.links:
                 gained = sum(stamp > self.first[node] for stamp in self.stamps[node])

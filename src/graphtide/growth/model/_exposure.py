@@ -8,7 +8,7 @@ from graphtide.core.arrays import Ints
 from graphtide.growth._kernels.link_log import count_sides
 from graphtide.growth._kernels.node_weights import Exposure
 
-_GROWTH_BETWEEN_REVIEWS = 1.05
+_GROWTH_BETWEEN_REVIEWS = 1.02
 
 NO_EXPOSURE = Exposure(np.empty(0, np.int32), np.empty((0, 1)), np.empty(0, np.int32))
 

@@ -29,15 +29,28 @@ def test_a_wrong_law_gets_bands_that_hold():
     narrow, wide = (prospects(back_tests("random", widen), "clustering") for widen in (False, True))
     assert sum(each.is_missed for each in narrow) == 6
     assert sum(each.is_missed for each in wide) <= 1
-    assert [each.middle for each in wide] == [each.middle for each in narrow]
+    before, after = (np.mean([abs(s.middle - s.observed) for s in f]) for f in (narrow, wide))
+    assert after < before / 2
+
+
+def test_a_count_keeps_its_middle_and_its_band_leans_the_way_that_the_law_missed():
+    net = growth.simulate("power(1.3)", nodes=600, links_per_node=2, rng=1)
+    both = (
+        growth.forecast(net, "random", holdout=True, runs=40, widen=w, rng=1) for w in (False, True)
+    )
+    narrow, wide = prospects(both, "max_degree")
+    assert narrow.is_missed
+    assert not wide.is_missed
+    assert wide.middle == narrow.middle
 
 
 def test_the_true_law_keeps_nearly_all_its_bands():
     names = "nodes", "max_degree", "top_clique", "assortativity", "clustering"
     narrow, wide = (back_tests("random + closure", widen) for widen in (False, True))
     pairs = list(zip(prospects(narrow, *names), prospects(wide, *names), strict=True))
-    assert np.mean([one == other for one, other in pairs]) >= 0.8
-    assert all(other.low <= one.low and one.high <= other.high for one, other in pairs)
+    assert np.mean([one == other for one, other in pairs]) >= 2 / 3
+    assert np.mean([other.is_missed for _, other in pairs]) <= 0.1
+    assert np.mean([(b.high - b.low) / (a.high - a.low) for a, b in pairs if a.high > a.low]) < 1.3
     assert sum(one.hubs == other.hubs for one, other in zip(narrow, wide, strict=True)) >= 5
 
 
@@ -46,7 +59,7 @@ def test_hubs_that_the_law_underrates_get_wider_bands():
     settings = {"holdout": True, "runs": 40, "rng": 1}
     narrow, wide = (growth.forecast(net, "power(0.7)", widen=w, **settings) for w in (False, True))
     assert narrow.backtest.hubs_inside <= 6 < 9 <= wide.backtest.hubs_inside
-    assert "the hubs' gains. Those bands are widened" in wide.summary()
+    assert "the hubs' gains. The bands allow for how far it strayed" in wide.summary()
 
 
 def test_a_widened_band_opens_from_today_and_stays_within_what_can_be():

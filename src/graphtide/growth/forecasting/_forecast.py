@@ -88,7 +88,7 @@ def forecast(
         runs: How many futures, at least 40. Default: 400, falling to 40 at 150,000 links.
         keep: How many of them the result's ``futures()`` gives, as networks.
         widen: No law is quite right. So the end of the known history is forecast first, as a
-            rehearsal, and a band that missed there is widened by its miss. If False, the bands
+            rehearsal, and the bands are moved and widened by how the law missed it. If False, they
             allow only for chance and for doubt about the law's numbers, as the futures do.
         start: Links up to this time form the starting graph. Default: the earliest time.
         signed: Allow negative weights, as in ``fit``.
@@ -170,7 +170,7 @@ def forecast(
             found = _rehearsal.widened(found, misses)
     found = _within_reach(found)
     statistics = tuple(
-        replace(each, low=band.low[-1], high=band.high[-1])
+        replace(each, middle=band.middle[-1], low=band.low[-1], high=band.high[-1])
         for each, band in zip(found.statistics, found.course, strict=True)
     )
     found = replace(found, statistics=statistics, provenance=Provenance(settings, seed))

@@ -66,12 +66,10 @@ class LiveLinks:
         counts = [own.live_counts(f[2], stops) for own, f in zip(lives, futures, strict=True)]
         band = _course(self._real(places), counts)
         if forecast.rehearsal and (miss := self._miss(forecast.rehearsal.links, earliest)):
-            own = replace(forecast.rehearsal, misses={_NAME: miss})
-            band = _rehearsal.widened(replace(forecast, course=(links, band), hubs=()), own).course[
-                1
-            ]
-            misses = forecast.rehearsal.misses | own.misses
-            forecast = replace(forecast, rehearsal=replace(own, misses=misses))
+            old, own = forecast.rehearsal, {_NAME: miss}
+            rehearsal = replace(old, misses=old.misses | own, errors=old.errors | own)
+            band = _rehearsal.wider(band, rehearsal, np.array(links.middle))
+            forecast = replace(forecast, rehearsal=rehearsal)
         band = replace(band, high=tuple(np.minimum(band.high, places).tolist()))
         real = band.observed[-1] if self.history is not self.whole else None
         now = band.observed[-len(stops) - 1]

@@ -45,6 +45,8 @@ class PairProduct:
         self.move_to(0)
 
     def move_to(self, old: int) -> None:
+        for walk in self._walks:
+            walk.move_to(old)
         table, clock = np.empty((2, old))
         weigh_alone(self._weights, self._graph.state, table, clock)
         with np.errstate(divide="ignore"):

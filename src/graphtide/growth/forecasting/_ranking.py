@@ -20,6 +20,8 @@ TWO_MODE_METHODS = ("law", "preferential_attachment", "four_cycles", "random_wal
 _FEWEST_RANKED = 200
 _WORK = 1_000_000_000
 """Ranking a link can cost a pass over the graph. This bounds links ranked times graph size."""
+_USUAL_TERMS = 20
+"""A law with more has fewer links ranked, in proportion."""
 _WORK_OF_WALKS, _FEWEST_BATCHES = 5_000_000_000, 20
 """Some terms must follow every walk from every node, at each batch that has a ranked link."""
 _TWO_MODE_COST = 8
@@ -52,7 +54,9 @@ def rank_links(
     links = np.flatnonzero((batch_of >= first_batch) & (np.minimum(log.tail, log.head) < old))
     available = len(links)
     methods, cost = (TWO_MODE_METHODS, _TWO_MODE_COST) if history.sides else (METHODS, 1)
-    most = most or max(_WORK // cost // (len(log.tail) + len(history.degree)), _FEWEST_RANKED)
+    terms = max(len(law.terms) for law in laws.values())
+    work = _WORK // cost * _USUAL_TERMS // max(terms, _USUAL_TERMS)
+    most = most or max(work // (len(log.tail) + len(history.degree)), _FEWEST_RANKED)
     snapshot = Snapshot(history, laws)
     if extra := max(map(snapshot.cost, history.roles())):
         # That cost comes once a batch.

@@ -78,6 +78,10 @@ class Rehearsal:
     """A standard deviation of the log of a hub's real gain over its expected gain, or 0."""
     side_hub_misses: dict[str, float] = field(default_factory=dict)
     """With two modes, that of each side, by name. ``hub_miss`` is then the larger."""
+    biases: dict[str, float] = field(default_factory=dict)
+    """Where any statistic was missed: for each, the real value less the rehearsal's middle."""
+    errors: dict[str, float] = field(default_factory=dict)
+    """Likewise, the standard deviation that its band gains over so many links."""
 
 
 @dataclass(frozen=True)

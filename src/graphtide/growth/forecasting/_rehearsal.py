@@ -1,7 +1,7 @@
-"""Forecasting the end of the known history, to widen the bands by as much as the law missed it.
+"""Forecasting the end of the known history, to correct the bands by how the law missed it.
 
 Simulated futures differ only by chance, so their bands cannot allow for a law that is wrong. A
-rehearsal's miss shows how wrong it is. A miss that chance explains leaves its band as it was.
+rehearsal shows which way it is wrong, and how steadily. A law that passes keeps its bands.
 """
 
 import math
@@ -28,10 +28,15 @@ from graphtide.growth.forecasting._runs import (
     with_real_gains,
 )
 from graphtide.growth.model.law import ENDS
-from graphtide.measures import statistics_for
+from graphtide.measures import checkpoints, statistics_for
 from graphtide.numerics.tails import Z95
 
 RUNS = 40
+_PARTS = 4
+_UNSTEADINESS = 0.75
+"""The share of a miss's change of pace between parts that is taken to last. Set by back-tests."""
+_MOVED = ("assortativity", "clustering")
+"""A law errs steadily on these. Its misses of counts come in bursts, which may not return."""
 _HUBS = 20
 _HUBS_MISSED_BY_CHANCE = 3
 
@@ -55,29 +60,53 @@ def rehearse(
     if batch <= earliest:
         return None
     before = History(history.network.until(history.time_of(batch - 1)))
-    held, stop = total - int(starts[batch]), np.array([total])
+    cut = int(starts[batch])
+    held, stops = total - cut, cut + checkpoints(history.network.links().time[cut:], _PARTS)
     degree, gains = gains_since(history, batch)
     pace = OuterBootstrap.of(before, recent_batches(before, held, earliest))
-    futures = Futures(pace, law, before.population, degree, stop)
+    futures = Futures(pace, law, before.population, degree, stops)
     try:
         runs = futures.grow(random, executor, "Rehearsing on the past")
     except UnsuitableError:
         return None
 
-    real, _ = measured(log.tail, log.head, len(history.degree), log.side, stop)
+    real, _ = measured(log.tail, log.head, len(history.degree), log.side, stops)
     grown = [run.statistics for run in runs if run.statistics]
     names = statistics_for(history.sides)
-    bands = (band_of(name, real[name], [each[name] for each in grown]) for name in names)
+    paths = {name: [each[name] for each in grown] for name in names}
+    bands = [band_of(name, real[name], paths[name]) for name in names]
     hubs = with_real_gains(rising_hubs(before, degree, runs, _HUBS), history, gains)
-    misses = {band.name: miss_of(band) for band in bands if band.sides[0]}
+    misses = {band.name: miss_of(band) for band in bands if band.sides[-1]}
+    shares = np.diff(stops, prepend=cut) / held
+    off = [band for band in bands if misses and np.isfinite([band.observed, band.middle]).all()]
     by_side = {s: _hub_miss([hub for hub in hubs if hub.side == s]) for s in history.sides or ()}
-    return Rehearsal(held, misses, max(by_side.values()) if by_side else _hub_miss(hubs), by_side)
+    return Rehearsal(
+        held,
+        misses,
+        max(by_side.values()) if by_side else _hub_miss(hubs),
+        by_side,
+        biases={band.name: band.observed[-1] - band.middle[-1] for band in off},
+        errors={band.name: _error(band, paths[band.name], shares) for band in off},
+    )
+
+
+def _error(band: Band, paths: list[Floats], shares: Floats) -> float:
+    """How far the next miss may be from this one, as a standard deviation.
+
+    It grows with the miss, and with how much more its pace varied between the parts than the
+    futures' own did. A miss that was seen in one piece is its own standard deviation.
+    """
+    parts, gaps = len(shares), np.array([band.observed, *paths]) - band.middle
+    paces = np.diff(gaps, prepend=0) / shares
+    real, *by_chance = (paces - gaps[:, -1:]) ** 2 @ shares * parts / max(parts - 1, 1)
+    unsteady = math.sqrt(max(real - np.nansum(by_chance) / len(paths), 0))
+    return math.hypot(gaps[0, -1] / parts, _UNSTEADINESS * unsteady)
 
 
 def miss_of(band: Band) -> float:
     """The part of the error that the band's own reach does not account for."""
-    real, middle = band.observed[0], band.middle[0]
-    edge = band.high[0] if real > middle else band.low[0]
+    real, middle = band.observed[-1], band.middle[-1]
+    edge = band.high[-1] if real > middle else band.low[-1]
     return math.sqrt(max((real - middle) ** 2 - (edge - middle) ** 2, 0))
 
 
@@ -91,29 +120,36 @@ def _hub_miss(hubs: Sequence[Hub]) -> float:
 
 
 def widened(forecast: Forecast, rehearsal: Rehearsal) -> Forecast:
-    """The course and the hubs, with a miss as one standard deviation of the law's error.
-
-    That error grows with each link.
-    """
+    """The course and the hubs, with the law's biases and errors. Those grow with each link."""
     links = np.array(next(band.middle for band in forecast.course if band.name == "links"))
-    growth = (links - np.nanmin(links)) / rehearsal.links
-    reach = {name: Z95 * miss * growth for name, miss in rehearsal.misses.items()}
-    course = (_wider(b, reach[b.name]) if b.name in reach else b for b in forecast.course)
+    course = (
+        wider(band, rehearsal, links) if band.name in rehearsal.errors else band
+        for band in forecast.course
+    )
     forecast = replace(forecast, course=tuple(course), rehearsal=rehearsal)
     hubs = (_wider_hub(hub, rehearsal, forecast) for hub in forecast.hubs)
     return replace(forecast, hubs=tuple(hubs))
 
 
-def _wider(band: Band, reach: Floats) -> Band:
+def wider(band: Band, rehearsal: Rehearsal, links: Floats) -> Band:
     low, middle, high = np.array([band.low, band.middle, band.high])
     floor, ceiling = RANGES.get(band.name, (0.0, math.inf))
     if band.name in NEVER_FALL:
         floor = np.nanmin(low)
-    low, high = middle - np.hypot(middle - low, reach), middle + np.hypot(high - middle, reach)
+    growth = (links - np.nanmin(links)) / rehearsal.links
+    reach = Z95 * rehearsal.errors[band.name] * growth
+    bias = rehearsal.biases.get(band.name, 0.0) * growth
+    below, above = np.hypot(middle - low, reach), np.hypot(high - middle, reach)
+    if band.name in _MOVED:
+        # These are means over the network, so they err by the share of it that the law has grown.
+        middle = middle + bias * np.nanmin(links) / links
+    else:
+        below, above = below + np.maximum(-bias, 0), above + np.maximum(bias, 0)
+    low, high = middle - below, middle + above
     if band.name in NEVER_FALL:
         low, high = np.floor(low), np.ceil(high)
-    low, high = (tuple(np.clip(each, floor, ceiling).tolist()) for each in (low, high))
-    return replace(band, low=low, high=high)
+    edges = (tuple(np.clip(each, floor, ceiling).tolist()) for each in (low, middle, high))
+    return Band(band.name, band.observed, *edges)
 
 
 def _wider_hub(hub: Hub, rehearsal: Rehearsal, forecast: Forecast) -> Hub:

@@ -53,6 +53,11 @@ class WalkTerm:
     def move_to(self, old: int) -> None:
         self._old, self._per_affinity = old, np.zeros(old)
         self._highest: Floats | None = None
+        state, tables = self._graph.state[:old], self._walk.weight[0]
+        self._step_weights = [
+            table.take(state[:, column]) if len(table) > 1 else table
+            for table, (_, column) in zip(tables, self._steps, strict=True)
+        ]
 
     def cost(self, state: Ints) -> float:
         """What ``normalise`` takes beyond a pass over the links, counted in links."""
@@ -96,13 +101,13 @@ class WalkTerm:
     def onward(self, amounts: Floats) -> Floats:
         """For each node, the sum over the others of their amount times their affinity for it."""
         for step, column in self._steps:
-            amounts = self._spread(column, self._weighted(step, column, amounts))
+            amounts = self._spread(column, self._step_weights[step] * amounts)
         return amounts
 
     def backward(self, amounts: Floats) -> Floats:
         """The same, with its affinity for them."""
         for step, column in reversed(self._steps):
-            amounts = self._weighted(step, column, self._spread(_REVERSED[column], amounts))
+            amounts = self._step_weights[step] * self._spread(_REVERSED[column], amounts)
         return amounts
 
     def _affinities(self, node: int, common: Floats) -> tuple[Floats, Floats]:
@@ -133,34 +138,27 @@ class WalkTerm:
     def _spread(self, column: int, amounts: Floats) -> Floats:
         return spread(self._lists[column], self._graph.state, amounts)
 
-    def _weighted(self, step: int, column: int, amounts: Floats) -> Floats:
-        weights = self._walk.weight[0, step]
-        if len(weights) == 1:
-            return amounts
-        return amounts * weights[self._graph.state[: len(amounts), column]]
-
 
 class TwoStepTerm(WalkTerm):
     """It keeps a total for each link, so that a hub's new link costs little at its neighbours."""
 
     @cached_property
-    def _by_link(self) -> tuple[Ints, Ints, Floats]:
+    def _by_link(self) -> tuple[Ints, Ints, Floats, Floats]:
         near, nodes = self._lists[DEGREE], len(self._graph.state)
         owner = np.repeat(np.arange(nodes), np.diff(near.start))
         mirror = np.empty(len(owner), np.int64)
         mirror[np.lexsort((owner, near.node))] = np.lexsort((near.node, owner))
-        return mirror, np.zeros(nodes, np.int8), np.zeros(len(owner))
+        return mirror, np.zeros(nodes, np.int8), np.zeros(len(owner)), np.zeros(nodes)
 
     def _reach(self) -> Floats:
         (_, first), (_, last) = self._steps
         lists = self._lists[last], self._lists[OUT_DEGREE]
-        weight, start = self._walk.weight[0, 1], self._lists[DEGREE].start
+        weight = self._walk.weight[0, 1]
         weigh_ways_on(
             self._graph, first, *lists, self._internal, weight, self._stamp, *self._by_link
         )
         self._stamp = int(self._graph.state[: self._old, STAMP].max())
-        sums = np.add.reduceat(self._by_link[2][: start[self._old]], start[: self._old])
-        return self._weighted(0, first, sums)
+        return self._step_weights[0] * self._by_link[-1][: self._old]
 
 
 class CrossingTerm(WalkTerm):

@@ -127,9 +127,15 @@ def widening(rehearsal: Rehearsal, sides: Sides | None) -> str:
     if not missed:
         return ""
     bands = "Those bands are" if len(missed) > 1 or rehearsal.hub_miss else "That band is"
+    change = f"{bands} widened to match."
+    if rehearsal.biases:
+        change = (
+            "The bands allow for how far it strayed there, and assortativity and clustering are "
+            "corrected by their misses."
+        )
     return (
         f"In a rehearsal on the last {counted(rehearsal.links, 'known link')}, the law missed "
-        f"{listed(missed)}. {bands} widened to match."
+        f"{listed(missed)}. {change}"
     )
 
 

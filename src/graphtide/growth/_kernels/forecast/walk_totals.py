@@ -19,6 +19,7 @@ from graphtide.numerics.jit import bare_kernel, inlined, kernel
 
 _WALKS_A_NODE = 64
 _ONWARD, _BARRED = 1, 2
+_STALE = -1.0
 
 
 @bare_kernel
@@ -56,11 +57,13 @@ def weigh_ways_on(
     mirror: Ints,
     mark: Ints,
     out: Floats,
+    totals: Floats,
 ) -> None:
     """For each first step of a walk of two, the ``weight`` of the last steps to free nodes.
 
     ``out`` and ``mirror``, the same link from its other end, go by places in the graph's pool. Only
     the links of nodes changed since ``stamp`` are weighed again. ``mark`` is zero, and is left so.
+    ``totals`` has each node's sum of ``out``.
     """
     state, heaviest = graph.state, len(weight) - 1
     for node in range(len(state)):
@@ -71,6 +74,7 @@ def weigh_ways_on(
         degree, own_ways = state[node, DEGREE], state[node, last.column]
         for place in range(graph.lists[node], graph.lists[node] + degree):
             other = graph.pool[place]
+            totals[node] = totals[other] = _STALE
             # The end with more links does the work, since it reads the other's list.
             if state[other, STAMP] > stamp and state[other, DEGREE] > degree:
                 continue
@@ -85,6 +89,9 @@ def weigh_ways_on(
                 out[mirror[place]] = weight[min(own_ways, heaviest)] * free
         _mark(last, state, node, _ONWARD, mark)
         _mark(targets, state, node, _BARRED, mark)
+    for node in range(len(state)):
+        if totals[node] == _STALE:
+            totals[node] = out[around(graph, node)].sum()
 
 
 @inlined

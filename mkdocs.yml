@@ -66,7 +66,8 @@ nav:
   - Questions:
       - Data: [input.md, two-modes.md, networks.md, probabilistic.md, generators.md]
       - Growth:
-          [growth.md, twins.md, regimes.md, attachment.md, forecasts.md, power-laws.md, peers.md]
+          [growth.md, twins.md, hidden-factors.md, regimes.md, attachment.md, forecasts.md,
+           power-laws.md, peers.md]
       - Events: [events.md, event-forecasts.md, link-ends.md, event-simulation.md]
       - Dynamics:
           [dynamics.md, journeys.md, spreading.md, communities.md, distances.md, null-models.md]

@@ -13,9 +13,11 @@ from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import copied_links, replayed
 from graphtide.growth.drawing import simulator
 from graphtide.growth.forecasting._outer_bootstrap import OuterBootstrap
+from graphtide.growth.forecasting._probabilities import Snapshot
 from graphtide.growth.likelihood.objective import log_likelihood
 from graphtide.growth.model.formula import parse_law
 from tests.reference import growth as slow
+from verification.hidden_fitness import Pulls
 
 RANDOM = [(0, {"new": simulator.BLIND})]
 
@@ -149,3 +151,35 @@ def test_a_law_that_takes_over_finds_each_fitness_as_last_judged():
     twin = simulator.fill(plan, [(0, laws)], False, np.random.default_rng(3))
     relay = simulator.fill(plan, [(0, laws), (401, laws)], False, np.random.default_rng(3))
     assert np.array_equal(twin, relay)
+
+
+def test_a_forecast_weighs_each_fitness_as_last_judged():
+    rows = slow.random_rows(np.random.default_rng(5), steps=200, internal=0.6, tied=0.1)
+    history, law = History(slow.network_of(rows)), slow.law_of("fitness(2)")
+    snapshot = Snapshot(history, {"new": parse_law("fitness(2)").filled()})
+    graph = slow.Graph(False)
+    for count, batch in enumerate(slow.batches_of(rows, False), 1):
+        graph.add(batch)
+        if count % 3 == 0:
+            chances = slow.draw_chances(graph, law, graph.nodes, ())
+            expected = [chances[int(history.label_of(node))] for node in range(len(chances))]
+            assert snapshot.move_to(count).partners(0) == pytest.approx(expected)
+
+
+def test_the_variance_of_fixed_pulls_is_recovered():
+    found = Pulls(1, 3, nodes=4000).recovery(30)
+    assert found.mean == pytest.approx(1, abs=0.04)
+    assert found.coverage >= 0.85
+
+
+def test_nodes_that_are_alike_have_no_fitness():
+    net = gt.growth.simulate("random", nodes=3000, links_per_node=2, rng=1)
+    assert gt.growth.fit(net, "fitness").parameter("fitness", "variance").high < 0.05
+
+
+def test_the_search_finds_fixed_pulls():
+    grown = Pulls(2, 3, nodes=2000).history(1)
+    law = gt.growth.fit(
+        gt.Network.from_arrays(grown.labels, grown.source, grown.target, grown.time)
+    )
+    assert law.parameter("fitness", "variance").estimate == pytest.approx(2, rel=0.2)

@@ -42,6 +42,7 @@ _NEARBY = Family("friends of friends", "a friend of a friend of one already pick
 _UNLIKE = Family("hubs prefer leaves", "a node by its partners, with hubs leaning more to leaves")
 _ALIKE = Family("hubs prefer hubs", "a node by its partners, with hubs leaning more to hubs")
 _TRIANGLES = Family("being in triangles", "a node that is in many triangles")
+_FITNESS = ("fitness", "has gained links quickly for its age")
 _BY_TIME = {
     ("activity", True): ("recent activity", "made a new link lately"),
     ("activity", False): ("idleness", "has long made no new link"),
@@ -138,9 +139,10 @@ def _of_nodes(term: Term, factors: list[TermFactor]) -> Family:
         if slope(each)
     }
     degrees = {slope(each) > 0 for each in counted if slope(each)}
-    if len(timed) + len(counted) < len(factors):
+    fit = [each for each in factors if each.name == "fitness" and slope(each) > 0]
+    if len(timed) + len(counted) + len(fit) < len(factors):
         return Family(term.text(3), "")
-    words = [_BY_TIME[each] for each in sorted(times)]
+    words = [_FITNESS] * bool(fit) + [_BY_TIME[each] for each in sorted(times)]
     if len(degrees) > 1:
         words.append(("degree", "has the right count of partners"))
     else:
@@ -158,6 +160,8 @@ def _settled(term: Term, numbers: Numbers) -> Term:
         is_clear = exponent is None or exponent.is_clear() or factor.column is not None
         if factor.name in ("age", "recent"):
             is_clear &= shapes[0].unsettled not in ("no_upper_bound", "no_bounds")
+        elif factor.name == "fitness":
+            is_clear &= shapes[0].unsettled not in ("no_lower_bound", "no_bounds")
         elif factor.name in ("power", "rank"):
             is_clear &= shapes[0].is_clear()
         factors.append(factor if is_clear else replace(factor, exponent=0.0))

@@ -17,6 +17,7 @@ _SUBJECTS: dict[Reads, str] = {
     "first_link": "its youth",
     "last_link": "how lately it made a new link",
     "activity": "the new links that it has made",
+    "fitness": "how fast it has gained links",
     "rank": "how early it joined",
 }
 _REACHES = {
@@ -125,6 +126,10 @@ def _doubt(factor: TermFactor, shapes: list[Parameter]) -> str:
     if factor.rule.reads in CLOCKS:
         # An endless memory is no pull at all.
         is_clear = shape.unsettled in ("no_lower_bound", "few_links")
+        return _unquoted(subject, 1.0) if is_clear else f"{subject} (no clear effect)"
+    if factor.name == "fitness":
+        # With no variance all nodes are alike.
+        is_clear = shape.unsettled == "no_upper_bound"
         return _unquoted(subject, 1.0) if is_clear else f"{subject} (no clear effect)"
     if factor.name in ("power", "rank"):
         is_clear = shape.is_clear()

@@ -55,7 +55,7 @@ class Vocabulary:
     @cached_property
     def rarer_extras(self) -> Names:
         """As those, but tried only where a law of many terms keeps one of their kind."""
-        return self._suited("activity", "unanswered", *self._walks)
+        return self._suited("activity", "fitness", "unanswered", *self._walks)
 
     @cached_property
     def attribute_products(self) -> Names:
@@ -92,12 +92,12 @@ class Vocabulary:
         memories = [memory for memory in _MEMORIES if batch / 6 < memory < links]
         long = [memory for memory in memories if memory > links / _LONG]
         names = [*_OF_DEGREE, self._capped("degree"), "triangles", *DIRECTED_EXTRAS, "unanswered"]
-        names += ["fitness(1)"]
+        names += ["fitness(0.5)", "fitness(4)"]
         for memory in memories:
             names += [f"{name}({memory})" for name in ("recent", "age", "activity")]
             names += [f"product(activity({memory})^{b})" for b in (0.5, 1.5) if memory > 3]
         for memory in long:
-            pulls = ("degree^1, recent", "degree^1, age", "in_degree^1, age")
+            pulls = ("degree^1, recent", "degree^1, age", "in_degree^1, age", "fitness(1)^1, age")
             names += [f"product({pull}({memory})^1)" for pull in pulls]
             names += [self._capped(f"activity({memory})")]
         later = ["closure", *self._walks, *self._mixing]

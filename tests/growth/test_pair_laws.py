@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import graphtide as gt
 from graphtide.growth import fit, simulate
 from graphtide.growth.data.history import History
 from graphtide.growth.distributed import in_memory

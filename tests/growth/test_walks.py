@@ -75,7 +75,8 @@ def test_the_term_in_the_contributors_guide_needs_only_its_file(tmp_path):
     (tmp_path / "graphtide" / "growth" / "model" / "terms" / "adamic_adar.py").write_text(term)
     script = """
 from graphtide.growth import fit, forecast, simulate
-net = simulate("0.6*random + 0.4*adamic_adar", nodes=1000, links_per_node=3, internal_links=1, rng=1)
+true = "0.6*random + 0.4*adamic_adar"
+net = simulate(true, nodes=1000, links_per_node=3, internal_links=1, rng=1)
 law = fit(net, "random + adamic_adar", pooled=True)
 assert abs(law.parameter("adamic_adar", "weight").estimate - 0.4) < 0.05
 assert forecast(net, law, horizon=50, runs=40, rng=1).links

@@ -167,6 +167,22 @@ def test_fitted_effects_do_not_run_away():
     assert (free.ran_away, held.ran_away) == (True, False)
 
 
+@pytest.mark.parametrize("role", ["target", "pair"])
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_fitted_model_is_held_to_twice_the_real_pairs(role, directed):
+    rng = np.random.default_rng(1)
+    source, target = rng.integers(60, size=(2, 80))[:, rng.integers(80, size=1000)]
+    net = gt.Network.from_arrays(range(60), source, target, directed=directed)
+    # Fitted to a log that seldom repeats, the model would go on making new pairs.
+    other = gt.Network.from_arrays(range(60), *rng.integers(60, size=(2, 300)), directed=directed)
+    model = gt.events.fit(other, f"{role}: inertia", rng=1)
+    free, held = (gt.events.simulate(net, model, unbounded=each, rng=1) for each in (True, False))
+    assert gt.events.check_simulation(net, free).ran_away
+    assert len(held.links().time) <= 2 * len(net.links().time) + 110
+    assert "flatters its repeats" in held.origin.notes[-1] + held.origin.notes[-2]
+    assert held.present().sum() == net.present().sum()
+
+
 def test_a_seed_repeats_the_log_and_ties_keep_their_shape():
     ends = [0, 0, 0, 1, 2, 2, 3], [1, 1, 2, 0, 3, 1, 0], [1, 1, 1, 2, 3, 3, 4]
     net = gt.Network.from_arrays("abcd", *ends, directed=True)

@@ -4,19 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphtide.core.arrays import Floats, Ints
+from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.events._kernels import risk_sets, shortlists
 from graphtide.events._kernels.state import NOBODY, Arcs, new_state
 from graphtide.events._kernels.statistics import Block
 from graphtide.events.data.log import EventLog, Questions
 from graphtide.events.data.sweep import most_candidates, new_block, plan_of
 from graphtide.events.model.effect import ROLES, Candidates, Role
-from graphtide.events.simulation._utility import Utility
+from graphtide.events.simulation._utility import HEADROOM, PAIR_EVENTS, Utility
+from graphtide.network import first_appearances
 from graphtide.numerics import pair_table, splitmix
 
 Pair = tuple[int, int]
 _NO_ONE_PAIR = -2
 _RIVALS_A_DRAW = 8
+_SPARE_PAIRS = 100
+"""At first, the count of pairs differs by chance."""
+_ALL_BUT_NONE = 1e-12
 
 
 class History:
@@ -33,6 +37,11 @@ class History:
         self.turns = self.times, speakers, hearers
         self.step = self.arcs_before = self._arc_count = 0
         self._pairs_now: set[Pair] = set()
+        self._pairs: set[Pair] = set()
+        firsts = log.net.time[first_appearances(log.net.source, log.net.target, log.directed)]
+        self._most_pairs = HEADROOM * firsts.searchsorted(self.times, "right") + _SPARE_PAIRS
+        self.held_back = 0
+        """The draws that were turned from new pairs, because there were too many."""
         arrivals = np.stack([log.net.source, log.net.target], axis=1).ravel()
         arrivals = arrivals[np.sort(np.unique(arrivals, return_index=True)[1])]
         self._unseen = [
@@ -42,6 +51,9 @@ class History:
 
     def add(self, source: int, target: int, copies: int) -> None:
         self._pairs_now.add((source, target))
+        self._pairs.add(
+            (source, target) if self.log.directed or source < target else (target, source)
+        )
         is_one_way = self.log.directed or source == target
         for one, other in [(source, target), (target, source)][: 2 - is_one_way] * copies:
             at = self._arc_count
@@ -57,6 +69,9 @@ class History:
                 self._unseen[self.log.side[node]].pop(node, None)
         self._pairs_now.clear()
         self.step, self.arcs_before = self.step + 1, self._arc_count
+
+    def has_too_many_pairs(self) -> bool:
+        return len(self._pairs) > self._most_pairs[self.step]
 
     def unseen(self, side: int, but: int = NOBODY) -> int:
         """How many nodes could yet be a newcomer."""
@@ -137,7 +152,20 @@ class Chooser:
         statistics = dict(zip(self._plan.needs, block.values[:, :count], strict=True))
         time = history.times[step : step + 1]
         rows = Candidates(sources, targets, zeros[:count], time, statistics)
-        return sources, targets, self._utility.odds(rows) / block.density[:count]
+        odds = self._utility.odds(rows) / block.density[:count]
+        if self._utility.is_bounded and self._role != "source" and history.has_too_many_pairs():
+            self._turn_to_repeats(odds, statistics[PAIR_EVENTS] > 0, np.minimum(sources, targets))
+        return sources, targets, odds
+
+    def _turn_to_repeats(self, odds: Floats, has_met: Bools, lower_end: Ints) -> None:
+        """Pairs that have met take the odds of those that have not. A newcomer keeps its own."""
+        is_fresh = ~has_met & (lower_end != NOBODY)
+        repeats, fresh = odds[has_met].sum(), odds[is_fresh].sum()
+        # Pairs that are passed over for their own counts stay so.
+        if repeats > _ALL_BUT_NONE * fresh > 0:
+            odds[has_met] *= 1 + fresh / repeats
+            odds[is_fresh] *= _ALL_BUT_NONE
+            self._history.held_back += 1
 
     def draw(self, count: int, source: int = NOBODY) -> list[Pair]:
         """So many choices, or none if there is no candidate."""

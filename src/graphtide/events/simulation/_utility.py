@@ -14,13 +14,14 @@ from graphtide.events.model.effect import Candidates, Effect, Role, Setting
 from graphtide.events.model.formula import Term, effect_of
 from graphtide.events.model.statistics import Count, Memory
 
-_HEADROOM = 2
+HEADROOM = 2
 _PASSED_OVER = 100.0
 """Finite, so that a count which all the candidates share changes nothing."""
 _EVER = Memory("half-life")
+PAIR_EVENTS = Count("pair", "source", _EVER)
 _WATCHED: dict[Role, list[Count]] = {
     "source": [Count("sent", "source", _EVER)],
-    "target": [Count("pair", "source", _EVER), Count("received", "target")],
+    "target": [PAIR_EVENTS, Count("received", "target")],
 }
 _WATCHED["pair"] = [*_WATCHED["target"], Count("sent", "source")]
 
@@ -44,7 +45,7 @@ class Utility:
         self._factors: list[Effect] = []
         self._terms = [effect_of(term, setting, self._shared) for term in terms]
         self._weights = np.array([term.weight or 0.0 for term in terms])
-        self._held = held
+        self._held, self.is_bounded = held, held is not None
         needs = [need for each in self._factors for need in each.needs]
         counts = [n for n in needs if isinstance(n, Count) and n.memory.form == "half-life"]
         self._counted = tuple(dict.fromkeys(_WATCHED[role] + counts))
@@ -93,4 +94,4 @@ class Utility:
 
         parts = sample.sweep(self.reads, use)
         low, high, most = (np.array(each).T[:, :, None] for each in zip(*parts, strict=True))
-        return Bounds(low.min(axis=1), high.max(axis=1), _HEADROOM * (most.max(axis=1) + 1))
+        return Bounds(low.min(axis=1), high.max(axis=1), HEADROOM * (most.max(axis=1) + 1))

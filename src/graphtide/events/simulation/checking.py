@@ -27,6 +27,7 @@ _WORDS = {
     "live_links": "links live at the end",
 }
 _COUNTS = ("max_degree", "busiest_pair", "nodes", "removals", "live_links")
+_WATCHED = ("max_degree", "busiest_pair", "pairs")
 _NEAR, _NEAR_FACTOR, _RUNAWAY_FACTOR = 0.1, 1.5, 3.0
 _FEW = 2
 """Added to counts before they are compared, since small ones differ by chance."""
@@ -55,7 +56,7 @@ class SimulationCheck(Result):
     checks: tuple[LogMeasure, ...]
     """Those that the real log has: two modes have no reciprocity, say."""
     ran_away: bool
-    """Whether the largest degree, or the busiest pair, is over three times the real one."""
+    """Whether the largest degree, busiest pair or count of pairs is over thrice the real one."""
     notes: tuple[str, ...]
 
     def _describe(self) -> Description:
@@ -64,7 +65,10 @@ class SimulationCheck(Result):
         said += [f"unlike the real log in {listed(unlike)}"] if unlike else []
         yield f"The {counted(self.events, 'simulated event')} are {'. They are '.join(said)}."
         if self.ran_away:
-            yield "The simulation ran away: a node or a pair has over three times its real share."
+            yield (
+                "The simulation ran away: it has over three times the real log's pairs, or a node "
+                "or a pair has over three times its real share."
+            )
         rows = [
             (
                 _WORDS[each.name],
@@ -142,12 +146,12 @@ def check_simulation(net: Network, simulated: Network, *, rng: Rng = None) -> Si
     checks = [
         LogMeasure(name, value, drawn[name], blind[name], _is_close(name, value, drawn[name]))
         for name, value in real.items()
-        if not math.isnan(value)
+        if name in _WORDS and not math.isnan(value)
     ]
     return SimulationCheck(
         events=simulated.event_count,
         checks=tuple(checks),
-        ran_away=any(drawn[name] > _RUNAWAY_FACTOR * (real[name] + _FEW) for name in _COUNTS[:2]),
+        ran_away=any(drawn[name] > _RUNAWAY_FACTOR * (real[name] + _FEW) for name in _WATCHED),
         notes=simulated.origin.notes if simulated.origin else (),
         provenance=Provenance(seed=seed),
     )
@@ -162,7 +166,7 @@ def _is_close(name: str, real: float, simulated: float) -> bool:
 def _measures(source: Ints, target: Ints, time: Times, directed: bool) -> dict[str, float]:
     source, target, time = (each[source != target] for each in (source, target, time))
     if not len(time):
-        return {name: 0.0 if name in _COUNTS else math.nan for name in _WORDS}
+        return {name: 0.0 if name in _COUNTS else math.nan for name in _WORDS} | {"pairs": 0.0}
     pairs = pair_keys(source, target, directed)
     _, first, events = np.unique(pairs, return_index=True, return_counts=True)
     ends = source[first], target[first]
@@ -178,6 +182,7 @@ def _measures(source: Ints, target: Ints, time: Times, directed: bool) -> dict[s
         "node_burstiness": burstiness(nodes, time.repeat(2), tick).stated(),
         "max_degree": float(degree.max()),
         "busiest_pair": float(events.max()),
+        "pairs": float(len(first)),
         "nodes": float(np.count_nonzero(degree)),
     }
 

@@ -32,6 +32,7 @@ from graphtide.events.simulation._history import Chooser, History
 from graphtide.events.simulation._utility import Utility
 from graphtide.network import Network, Origin
 from graphtide.numerics.blas import one_thread
+from graphtide.results.text import counted
 
 Sources = Literal["model", "real"]
 
@@ -128,6 +129,12 @@ def simulate(
     notes.insert(0, f"The {kept} are the real log's, and {drawn} drawn.")
     if foreseeing:
         notes.insert(1, "As in the real log, a target's odds depend on how soon it acts.")
+    if history.held_back:
+        notes.append(
+            "The model spread its events over more than twice the real log's pairs, so "
+            f"{counted(history.held_back, 'draw')} could make no new pair of old nodes. That "
+            "flatters its repeats."
+        )
     if log.loops_set_aside:
         notes.append("The real log's self-loops were left out.")
     twin = replace(log.net, source=source, target=target, zeros=None)

@@ -190,3 +190,12 @@ def test_the_commands_write_ends_unless_told_not_to(run, tmp_path):
     forecast = "forecast", real, "--model", LAW, "--runs", 40
     assert "Live links" in run(*forecast).output
     assert "Live links" not in run(*forecast, "--no-ends").output
+
+
+def test_the_report_has_live_links_unless_told_not_to():
+    net = history(1, "snapshots", nodes=80)
+    page, plain = (gt.report.build(net, LAW, twins=4, ends=each, rng=1) for each in (None, False))
+    assert "live_links" in page.results["twins"].bands
+    assert "are then live" in page.summary()
+    assert "live_links" not in plain.results["twins"].bands
+    assert "are then live" not in plain.summary()

@@ -50,10 +50,9 @@ class LiveLinks:
         if (end := net.end) is not None:
             # An end that comes after the latest new link belongs to the future.
             net = replace(net, end=np.where(end > history.times[-1], forever(end.dtype), end))
-        turnover = turnover_for(net, ends, seed, executor)
-        return turnover and cls(
-            history, whole, turnover, np.random.default_rng([seed, 1]), executor
-        )
+        if (turnover := turnover_for(net, ends, seed, executor)) is None:
+            return None
+        return cls(history, whole, turnover, np.random.default_rng([seed, 1]), executor)
 
     def added_to(self, forecast: Forecast, keep: int, earliest: int) -> Forecast:
         """From the forecast's kept futures, of which only the first ``keep`` then stay."""

@@ -8,11 +8,11 @@ import pytest
 
 import graphtide as gt
 from graphtide.growth import fit, simulate
-from graphtide.growth.inference import findings
-from graphtide.growth.inference.records import Guidance, GuidingStatistic, joined
+from graphtide.growth.inference import findings, rival_name
+from graphtide.growth.inference.records import Guidance, GuidingStatistic, RivalLaw, joined
 
 LONG = (
-    "0.3*activity(3) + 0.2*recent(40) + 0.1*product(activity(3000)^0.5) "
+    "0.3*activity(3) + 0.2*product(recent(40)^1, above(9)^-2) + 0.1*product(activity(3000)^0.5) "
     "+ 0.4*product(degree^1, age(2000)^1) then 0.2*reciprocity + 0.25*walk + 0.15*closure "
     "+ 0.36*product(degree^1.5, assortativity^-0.2) + 0.02*random + 0.02*singleton"
 )
@@ -66,7 +66,7 @@ def test_a_long_law_is_a_sentence_a_draw(directed):
     assert "product(activity(3000)^0.5)" in law.summary()
     assert labels(law.figures()["families"].draw()[2]) == [
         "recent activity",
-        "youth and many partners",
+        "youth with many partners",
     ]
     blocks = gt.report.page_of(law).sections[0].blocks
     assert not any(isinstance(block, gt.results.TextTable) for block in blocks)
@@ -137,6 +137,13 @@ def test_guidance_is_owned_up_to(directed):
         assert "at a cost of 3% of c0. The choice was guided by largest degree" in text
     assert re.search(r"estimate +likeliest", law.summary())
     assert re.search(r"Largest degree +12 +345 +13", law.summary())
+
+
+def test_a_long_rival_is_named_in_brief():
+    terms = " + ".join(f"activity({memory})" for memory in range(1, 9))
+    rival = RivalLaw(f"{terms} then walk", "", 7, 0.0, 1.0, True)
+    assert rival_name(rival) == "activity(1) and 8 more terms, by draw"
+    assert rival_name(replace(rival, terms="random + degree + pfp")) == "random + degree + pfp"
 
 
 def test_signed_says_that_it_does_nothing_for_a_law_of_each_draw(directed):

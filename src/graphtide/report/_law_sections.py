@@ -4,7 +4,13 @@ import math
 from collections.abc import Iterator
 
 from graphtide.growth import GrowthFit, RoleFit
-from graphtide.growth.inference import drift_note, guidance_blocks, number_blocks, regime_tables
+from graphtide.growth.inference import (
+    drift_note,
+    guidance_blocks,
+    number_blocks,
+    regime_tables,
+    rival_name,
+)
 from graphtide.network import Clock
 from graphtide.report._page import Block, Finding, Folded, Section, readable
 from graphtide.results import Text, TextTable
@@ -95,8 +101,9 @@ def _contest(part: RoleFit, clock: Clock) -> Iterator[Block]:
     header = ("Law", "Fitted numbers", "c0", "Log-likelihood, relative")
     yield Text(part.title, "heading")
     yield Text(f"{counted(len(rows), 'law')} were compared {contest.basis(clock.as_text)}.")
-    yield TextTable(header, [rows[rival] for rival in shown], marked=shown.index(chosen))
-    if len(shown) < len(rows):
+    brief = [(rival_name(rival), *rows[rival][1:]) for rival in shown]
+    yield TextTable(header, brief, marked=shown.index(chosen))
+    if brief != list(rows.values()):
         whole = TextTable(header, list(rows.values()), marked=contest.rivals.index(chosen))
         yield Folded("All the laws that were tried", [whole])
 

@@ -6,6 +6,14 @@ from graphtide.growth.inference.wording import (
     guidance_blocks,
     number_blocks,
     regime_tables,
+    rival_name,
 )
 
-__all__ = ["drift_note", "fit_role", "guidance_blocks", "number_blocks", "regime_tables"]
+__all__ = [
+    "drift_note",
+    "fit_role",
+    "guidance_blocks",
+    "number_blocks",
+    "regime_tables",
+    "rival_name",
+]

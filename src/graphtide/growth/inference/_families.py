@@ -80,6 +80,9 @@ def family_of(term: Term, part: RoleFit, directed: bool) -> Family:
         and factor.name != "random"
         and not factor.is_about_blanks
     ]
+    if len(factors) > 1 and sum(factor.name == "above" for factor in factors) == 1:
+        # One bend, such as a brake on the largest hubs, leaves the rest of the term as it is.
+        factors = [factor for factor in factors if factor.name != "above"]
     pulls = {factor.name: slope(factor) for factor in factors}
     walks = {factor.name for factor in factors if factor.rule.reads == "neighbours"}
     is_shunning = any(pulls.get(name, 0) < 0 for name in (*walks, *_RETURNS, "triangles"))
@@ -150,7 +153,7 @@ def _of_nodes(term: Term, factors: list[TermFactor]) -> Family:
     if not words:
         return CHANCE
     titles, traits = zip(*words, strict=True)
-    return Family(" and ".join(titles), f"a node that {' and '.join(traits)}")
+    return Family(" with ".join(titles), f"a node that {' and '.join(traits)}")
 
 
 def _settled(term: Term, numbers: Numbers) -> Term:

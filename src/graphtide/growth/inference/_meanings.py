@@ -106,6 +106,8 @@ def _sized(factor: TermFactor, trait: str, exponent: Parameter) -> str:
     likely = f" (likely {' to '.join(ends)})" if ends and is_tested else ""
     if is_ratio:
         return f"{estimate} times{likely} for {trait}"
+    if factor.name == "above" and exponent.estimate < 0:
+        return f"a brake on hubs ({trait}, to the power {estimate})"
     if factor.name == "assortativity":
         return (
             f"a power of its partners that changes by {estimate}{likely} for each doubling of "

@@ -70,13 +70,15 @@ def in_brief(part: RoleFit, directed: bool) -> list[str]:
         if rest := shares[len(told) :]:
             titles = listed(each.family.title for each in rest)
             clauses.append(f"the rest by {titles}")
-        subject = f"The {name}" if name else "The choice"
-        sentences.append(f"{subject}: {'; '.join(clauses)}.")
+        sentences.append(_sentence(f"the {name}: " * bool(name) + "; ".join(clauses)))
         for share in shares:
             if share.family == _families.ATTRIBUTES:
-                items = (_item(part, directed, *each, name) for each in share.terms)
-                sentences += [f"{item[0].upper()}{item[1:]}." for item in items]
+                sentences += [_sentence(_item(part, directed, *each, name)) for each in share.terms]
     return sentences
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool) -> str:
@@ -95,7 +97,8 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
             makes_first_draws and share.family != _families.CHANCE
         )
     elif share.memories and "lately" in share.family.picks:
-        span = dict.fromkeys(number(each, 2) for each in (share.memories[0], share.memories[-1]))
+        ends = share.memories[0], share.memories[-1]
+        span = dict.fromkeys(number(float(f"{each:.2g}"), 2) for each in ends)
         aside = f" (a pull that fades over {' to '.join(span)} links)"
     return f"{often}, {_with_noun(part, share.family.picks)}{aside}"
 

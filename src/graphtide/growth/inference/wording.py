@@ -1,6 +1,7 @@
 """A fitted law in words."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ from graphtide.growth.inference.records import (
     Parameter,
     PlainChance,
     Regime,
+    RivalLaw,
     RoleFit,
     Unsettled,
 )
@@ -35,6 +37,7 @@ from graphtide.results.text import counted, listed, number, percent
 
 NOT_CONVERGED = "The fit did not settle, so these numbers may not be the best ones."
 _RIVALS_SHOWN = 5
+_LONGEST_RIVAL = 80
 _PARTNERS_NAMED = 10
 _PAIRS_NAMED = 2
 _NOT_NEEDED = 0.1
@@ -263,7 +266,16 @@ def role(part: RoleFit, directed: bool, brief: Sequence[str] = ()) -> Iterator[P
     if contest := part.contest:
         shown = [r for rank, r in enumerate(contest.rivals) if rank < _RIVALS_SHOWN or r.chosen]
         yield caption(f"{counted(len(contest.rivals), 'law')} compared {contest.basis()}:")
-        yield TextTable((), [("*" * r.chosen, r.terms, f"c0 {r.c0:.4f}") for r in shown], left=2)
+        rows = [("*" * each.chosen, rival_name(each), f"c0 {each.c0:.4f}") for each in shown]
+        yield TextTable((), rows, left=2)
+
+
+def rival_name(rival: RivalLaw) -> str:
+    """Its terms or, where they would not fit a line, the first of them and their count."""
+    first, *rest = re.split(r" \+ | then ", rival.terms)
+    if len(rival.terms) <= _LONGEST_RIVAL or len(rest) < 2:
+        return rival.terms
+    return f"{first} and {len(rest)} more terms{', by draw' * (' then ' in rival.terms)}"
 
 
 def guided(guidance: Guidance, sides: Sides | None) -> str:

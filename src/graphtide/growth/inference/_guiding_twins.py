@@ -1,64 +1,116 @@
 """The twins by which a search judges a law, and how far they are from the real network."""
 
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.core.executors import parallel_map
+from graphtide.growth._kernels.simulate.draws import LinkPlan
 from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import replayed
 from graphtide.growth.drawing.simulator import Laws, fill
+from graphtide.growth.model.attributes import Attributes
 from graphtide.measures.prefixes import measure_prefixes
 from graphtide.network import Network
+from graphtide.numerics.adjacency import degrees
 
+WORTH = 0.025
+"""What a step of ``distance`` is worth, in the logarithm of c0."""
+_RUNAWAY = 3.0
+"""A twin's largest degree, over the real one."""
 _MOST_LINKS = 400_000
 """Beyond the starting graph. Of a longer history, only the first are grown."""
 _CLIQUE_WORK = 20_000_000
 _ONE_MODE = ("max_degree", "top_clique", "assortativity", "clustering")
 _TWO_MODES = ("source_max_degree", "target_max_degree", "assortativity", "clustering")
 _DIFFERENCES = {"assortativity": 0.05, "reciprocity": 0.07}
-_RATIO = 0.18
+_LOG_RATIO = 0.18
 """With those: how far off a statistic may be, and still look like the real one."""
 _NEXT_TO_NOTHING = 0.01
+_NEAR = 0.3
+_LEAST_SPREAD = 0.25
+_NORM = 6
+
+
+def distance(misses: Floats) -> Floats:
+    """Like the size of each miss, but smooth, and nearly flat for a small one."""
+    return np.sqrt(_NEAR**2 + misses**2)
 
 
 class GuidingTwins:
-    """The same seed grows the same twin, whatever the nodes' names and the order of tied rows."""
+    """They are the same whatever the nodes' names and the order of tied rows.
 
-    def __init__(self, history: History) -> None:
+    A twin's statistics are those of ``names``, and then a norm of the degrees for each hub's.
+    """
+
+    def __init__(self, history: History, executor: Executor | None) -> None:
         history = _in_own_order(history)
-        self._plan, self._attributes = replayed(history), history.attributes
-        self._directed, self.links = history.directed, len(history.log.tail)
         returns = ("reciprocity",) * history.directed
         self.names = _TWO_MODES if history.sides else _ONE_MODE + returns
-        self.real = self._measured(history.log.tail, history.log.head)
+        self.links, plan = len(history.log.tail), replayed(history)
+        self.real = _measured(self.names, plan, history.log.tail, history.log.head)
+        self._grown = partial(_grown, self.names, plan, history.directed, history.attributes)
+        self._executor, self._seeds = executor, 0
+        self._hubs = slice(2 if history.sides else 1)
 
-    def grown(self, job: tuple[Laws, int]) -> Floats:
-        """The statistics of the twin of these laws and this seed."""
-        laws, rng = job[0], np.random.default_rng(job[1])
-        plan, attributes = self._plan, self._attributes
-        return self._measured(*fill(plan, [(0, laws)], self._directed, rng, attributes=attributes))
+    def grow(self, each: Sequence[Laws]) -> Floats:
+        """[twin, statistic]"""
+        jobs = [*enumerate(each, self._seeds)]
+        self._seeds += len(jobs)
+        return np.array(parallel_map(self._grown, jobs, executor=self._executor))
 
-    def misses(self, statistics: Floats) -> Floats:
+    def misses(self, grown: Floats) -> Floats:
         """Along the last axis. Between -1 and 1, a twin looks like the real network."""
         steps = np.array([_DIFFERENCES.get(name, 0.0) for name in self.names])
+        own, real = grown[..., : len(steps)], self.real[: len(steps)]
         with np.errstate(all="ignore"):
-            ratios = np.log((statistics + _NEXT_TO_NOTHING) / (self.real + _NEXT_TO_NOTHING))
-            return np.nan_to_num(np.where(steps, (statistics - self.real) / steps, ratios / _RATIO))
+            ratios = np.log((own + _NEXT_TO_NOTHING) / (real + _NEXT_TO_NOTHING))
+            return np.nan_to_num(np.where(steps, (own - real) / steps, ratios / _LOG_RATIO))
 
-    def hub_ratio(self, statistics: Floats) -> float:
-        """The largest degree, over the real one."""
-        hubs = [name.endswith("max_degree") for name in self.names]
-        return float((statistics[hubs] / self.real[hubs]).max())
+    def steady_misses(self, grown: Floats, trust: Floats) -> Floats:
+        """The largest degree is mostly luck, so each twin's is foretold from all its hubs."""
+        misses, norms = self.misses(grown), np.log(grown[:, len(self.names) :]) / _LOG_RATIO
+        misses[:, self._hubs] = norms + np.average(misses[:, self._hubs] - norms, 0, trust)
+        return misses
 
-    def _measured(self, tail: Ints, head: Ints) -> Floats:
-        side, nodes = self._plan.side, int(self._plan.batch_nodes[-1])
-        stops, modes = np.array([len(tail)]), side if len(side) else None
-        values = measure_prefixes(tail, head, nodes, stops, _CLIQUE_WORK, modes).values
-        if "reciprocity" in self.names:
-            pairs = tail.astype(np.int64) * nodes + head, head.astype(np.int64) * nodes + tail
-            values["reciprocity"] = np.isin(*pairs).mean(keepdims=True)
-        return np.array([values[name][0] for name in self.names], np.float64)
+    def ran_away(self, twin: Floats) -> bool:
+        return bool((twin[self._hubs] > _RUNAWAY * self.real[self._hubs]).any())
+
+    def clearly_miss(self, grown: Floats, deviations: float) -> bool:
+        misses = self.misses(grown)
+        off, spread = np.abs(np.median(misses, axis=0)), misses.std(axis=0, ddof=1)
+        is_clear = (off > 1) & (off > deviations * np.maximum(spread, _LEAST_SPREAD))
+        if "top_clique" in self.names:
+            # A clique is a small whole number, and one more or less is chance.
+            clique = self.names.index("top_clique")
+            is_clear[clique] &= np.abs(grown[:, clique] - self.real[clique]).min() > 1
+        return bool(is_clear.any()) or self.ran_away(np.median(grown, axis=0))
+
+
+def _grown(
+    names: tuple[str, ...],
+    plan: LinkPlan,
+    directed: bool,
+    attributes: Attributes,
+    job: tuple[int, Laws],
+) -> Floats:
+    rng = np.random.default_rng(job[0])
+    return _measured(names, plan, *fill(plan, [(0, job[1])], directed, rng, attributes=attributes))
+
+
+def _measured(names: tuple[str, ...], plan: LinkPlan, tail: Ints, head: Ints) -> Floats:
+    side, nodes = plan.side if len(plan.side) else None, int(plan.batch_nodes[-1])
+    values = measure_prefixes(tail, head, nodes, np.array([len(tail)]), _CLIQUE_WORK, side).values
+    if "reciprocity" in names:
+        pairs = tail.astype(np.int64) * nodes + head, head.astype(np.int64) * nodes + tail
+        values["reciprocity"] = np.isin(*pairs).mean(keepdims=True)
+    powers = degrees(tail, head, nodes).astype(np.float64) ** _NORM
+    norms = np.bincount(np.zeros(nodes, np.int8) if side is None else side, powers) ** (1 / _NORM)
+    return np.array([*(values[name][0] for name in names), *norms], np.float64)
 
 
 def _in_own_order(history: History) -> History:

@@ -25,13 +25,15 @@ _NO_WEIGHT = 2e-3
 _WARM_STEPS = 8
 _ORDERS = 4
 _DROPS_TRIED = 3
+_MOST_OF_FEW = 6
+"""A term with an open shape may take two written ones to match."""
 
 
 class ManyTerms(NamedTuple):
     law: Law
     """With its weights written."""
-    differs_by_draw: bool
-    """Whether one mixture of the same terms, for all draws, does clearly worse."""
+    needs_many: bool
+    """Whether no law of a few terms could do as well, as when each draw has a law of its own."""
 
 
 def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> ManyTerms:
@@ -52,7 +54,7 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
         optimum = smaller
     kept = [term for term in likelihood.space.law_at(optimum.point).terms if term.weight]
     if len(law.draws) == 1:
-        return ManyTerms(Law(tuple(kept)), False)
+        return ManyTerms(Law(tuple(kept)), len(kept) > _MOST_OF_FEW)
     # A walk is uniform on a first draw, and stands for chance there.
     shared = likelihood_of(list(dict.fromkeys(term.plain for term in (law.terms[0], *kept))))
     loss = optimum.value - _with_orders(shared, _fitted(shared).point).value

@@ -169,7 +169,7 @@ class LawSearch:
 
     def _run(self) -> ScoredLaw:
         self._try_all([_names(base) for base in _STANDARD], None)
-        if not (self._many and self._many.differs_by_draw):
+        if not (self._many and self._many.needs_many):
             self._step_by_step()
         if self._many and len(self._many.law.terms) >= _FEWEST_OF_MANY:
             self._try_many(self._many.law)

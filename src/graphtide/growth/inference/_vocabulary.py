@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
@@ -24,6 +23,8 @@ from graphtide.network.triads import TRIADS
 
 EXTRAS = ("closure", "recent", "age", "triangles", "singleton", "doubleton")
 DIRECTED_EXTRAS = ("in_degree", "out_degree")
+TAME = "power(0.5)"
+"""A term under which no hub runs away."""
 _MEMORIES = (3, 20, 100, 500, 3_000, 20_000, 100_000, 500_000, 3_000_000)
 _OF_DEGREE = ("random", "degree", "power(0.5)", "power(-1)", "power(1.3)", "singleton")
 _LONG = 40
@@ -33,7 +34,7 @@ _FEW_PARTNERS = 1.2
 _MOST_ATTRIBUTES = 6
 _MOST_CATEGORIES = 12
 _MOST_CYCLE_WORK = 1e10
-_MOST_WALK_WORK = 4e9
+_MOST_WORK = 4e9
 """Each some ten seconds. Walks among hubs can take hours to count."""
 
 
@@ -41,8 +42,6 @@ _MOST_WALK_WORK = 4e9
 class Vocabulary:
     history: History
     roles: tuple[Role, ...]
-    TAME: ClassVar = "power(0.5)"
-    """A lever under which no hub runs away."""
 
     @cached_property
     def extras(self) -> Names:
@@ -63,6 +62,16 @@ class Vocabulary:
 
     @cached_property
     def too_slow(self) -> Names:
+        history = self.history
+        slow = tuple(name for name in ("walk", "assortativity") if self._work[name] > _MOST_WORK)
+        if history.sides and "internal" in self.roles:
+            method = cheapest_method(history.log, history.events["internal"], history.degree)
+            return ("closure",) * bool(method.work > _MOST_CYCLE_WORK) + slow
+        return slow
+
+    @cached_property
+    def _work(self) -> dict[str, float]:
+        """Of one pass. The graph is, on average, half as large as at the end."""
         history, log = self.history, self.history.log
         degree = history.degree.astype(np.float64)
         ends, others = np.append(log.tail, log.head), np.append(log.head, log.tail)
@@ -71,13 +80,11 @@ class Vocabulary:
         for events in map(history.events.__getitem__, self.roles):
             sizes = np.diff(events.start)
             walked += np.bincount(events.node, np.repeat(sizes > 1, sizes), len(degree))
-        # The graph is, on average, half as large as at the end.
-        work = {"walk": walked @ np.bincount(ends, near) / 2, "assortativity": 2 * walked @ degree}
-        slow = tuple(name for name in work if work[name] > _MOST_WALK_WORK)
-        if history.sides and "internal" in self.roles:
-            method = cheapest_method(log, history.events["internal"], history.degree)
-            return ("closure",) * bool(method.work > _MOST_CYCLE_WORK) + slow
-        return slow
+        return {
+            "walk": walked @ np.bincount(ends, near) / 2,
+            "assortativity": 2 * walked @ degree,
+            "product": 10 * walked @ np.bincount(ends, degree[others]),
+        }
 
     @cached_property
     def draws(self) -> tuple[Draw | None, ...]:
@@ -100,20 +107,21 @@ class Vocabulary:
             pulls = ("degree^1, recent", "degree^1, age", "in_degree^1, age", "fitness(1)^1, age")
             names += [f"product({pull}({memory})^1)" for pull in pulls]
             names += [self._capped(f"activity({memory})")]
-        later = ["closure", *self._walks, *self._mixing]
+        later = ["closure", *self._walks, *self._pair_products]
         return Law(tuple(t for draw in self.draws for t in self._terms(draw, names, later)))
 
     def with_levers(self, law: Law) -> Law:
         """With more terms at no weight: those that most surely move a twin's statistics."""
         memory = max(memory for memory in _MEMORIES if memory < len(self.history.log.tail) * 2)
         any_draw = [
-            self.TAME,
+            TAME,
             "degree",
             "power(1.3)",
+            "fitness(1)",
             "triangles",
             self._capped(f"activity({memory})"),
         ]
-        later = ["closure", "walk", "copying", "reciprocity", *self._mixing]
+        later = ["closure", "walk", "copying", "reciprocity", *self._pair_products]
         terms = []
         for draw in law.draws:
             own = law.terms_of(draw)
@@ -127,11 +135,16 @@ class Vocabulary:
         return ("walk", "copying", "reciprocity", *TRIADS)
 
     @property
-    def _mixing(self) -> Names:
-        """Leaves prefer hubs, and hubs leaves."""
+    def _pair_products(self) -> Names:
+        """Leaves prefer hubs, and hubs leaves. Or many common neighbours count far more than few.
+
+        The second would slow each step of a forecast of internal links, so only newcomers try it.
+        """
+        is_quick = "internal" not in self.roles and self._work["product"] <= _MOST_WORK
         return (
             "product(degree^1.5, assortativity^-0.2)",
             f"product(degree^1.5, above({self._knot})^-2, assortativity^-0.2)",
+            *("product(closure^5)", "product(closure^8)") * bool(is_quick),
         )
 
     @cached_property

@@ -1,5 +1,7 @@
 """Links that end and come back, in twins and forecasts."""
 
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -199,3 +201,15 @@ def test_the_report_has_live_links_unless_told_not_to():
     assert "are then live" in page.summary()
     assert "live_links" not in plain.results["twins"].bands
     assert "are then live" not in plain.summary()
+
+
+def test_the_work_can_be_sent_to_other_processes():
+    class Pickling(ThreadPoolExecutor):
+        def submit(self, function, *arguments):
+            return super().submit(*pickle.loads(pickle.dumps((function, *arguments))))
+
+    net = history(1, "snapshots", nodes=80)
+    with Pickling(2) as pool:
+        for analyse, size in ((gt.growth.twins, {"count": 4}), (gt.growth.forecast, {"runs": 40})):
+            there, here = (analyse(net, LAW, **size, rng=1, executor=each) for each in (pool, None))
+            assert there.to_dict() == here.to_dict()

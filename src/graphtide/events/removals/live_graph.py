@@ -1,6 +1,7 @@
 """Degrees, shared neighbours and four-cycles in the graph of live links, as it changes."""
 
 from concurrent.futures import Executor
+from functools import partial
 
 import numpy as np
 
@@ -31,19 +32,23 @@ def surroundings(
     when = np.append(lives.born, lives.ended)
     changes, asked = np.argsort(when, kind="stable"), np.argsort(step, kind="stable")
     before = np.searchsorted(when[changes], step)
-
-    def replay(rows: Ints) -> Floats:
-        part, table = np.empty((len(rows), 4)), pair_table.pair_table(len(ends))
-        _replay(ends, start, table, pair, changes, life[rows], before[rows], two_mode, part)
-        return part
-
+    replay = partial(_replayed, ends, start, pair, changes, two_mode)
     tasks = max(1, min(Pool(executor).size, len(life) // _ROWS_A_TASK))
-    parts = parallel_map(replay, np.array_split(asked, tasks), executor=executor)
+    jobs = [(life[rows], before[rows]) for rows in np.array_split(asked, tasks)]
+    parts = parallel_map(replay, jobs, executor=executor)
     found = np.empty((len(life), 4))
     found[asked] = np.concatenate(parts)
     is_turned = lives.source[life] > lives.target[life]
     found[is_turned, :2] = found[is_turned, 1::-1]
     return np.ascontiguousarray(found.T)
+
+
+def _replayed(
+    ends: Ints, start: Ints, pair: Ints, changes: Ints, two_mode: bool, job: tuple[Ints, Ints]
+) -> Floats:
+    found, table = np.empty((len(job[0]), 4)), pair_table.pair_table(len(ends))
+    _replay(ends, start, table, pair, changes, *job, two_mode, found)
+    return found
 
 
 @kernel

@@ -32,16 +32,14 @@ def score_row(name, found):
         f"`{name}`",
         *(f"{value:.2f}" for value in (test.c0, *(rival.c0 for rival in test.rivals))),
         f"{came} ({expected:.1f})" if found.links else "n/a",
-        test.hubs_inside,
-        sum(each.name != "links" and not each.is_missed for each in found.statistics),
     )
 
 
-def band_heads(found):
-    return (
-        f"Hubs in band, of {len(found.hubs)}",
-        f"Statistics in band, of {len(found.statistics) - 1}",
-    )
+def band_scores(found):
+    """Hubs in band, statistics in band, and the mean width of those over their real values."""
+    bands = [each for each in found.statistics if each.name != "links"]
+    width = np.mean([(each.high - each.low) / abs(each.observed) for each in bands])
+    return found.backtest.hubs_inside, sum(not each.is_missed for each in bands), f"{width:.0%}"
 
 
 def ranking_rows(name, found):
@@ -56,29 +54,24 @@ def ranking_rows(name, found):
 
 
 def print_backtests(names):
-    found = {
-        name: gt.growth.forecast(history(name), holdout=True, widen=False, rng=1) for name in names
-    }
-    outcomes = "Top 10 links that came (expected)", *band_heads(found[names[0]])
-    heads = ("History", "c0", "`degree`", "`pfp(0.048)`", *outcomes)
+    """Bands as the futures alone give them and after the rehearsal, and then the law's scores."""
+    found, rows = {}, []
+    for name in names:
+        net, settings = history(name), {"holdout": True, "runs": 40, "rng": 1}
+        found[name] = wide = gt.growth.forecast(net, **settings)
+        narrow = gt.growth.forecast(net, widen=False, **settings)
+        scores = zip(band_scores(narrow), band_scores(wide), strict=True)
+        rows.append((f"`{name}`", *(f"{before} → {after}" for before, after in scores)))
+    hubs, statistics = len(wide.hubs), len(wide.statistics) - 1
+    heads = f"Hubs in band, of {hubs}", f"Statistics in band, of {statistics}", "Mean width"
+    print_table(("History", *heads), rows)
+    print()
+    heads = "History", "c0", "`degree`", "`pfp(0.048)`", "Top 10 links that came (expected)"
     print_table(heads, (score_row(*each) for each in found.items()))
     print()
     rows = (row for each in found.items() for row in ranking_rows(*each))
-    methods = (METHOD_TITLES[each.method] for each in found[names[0]].backtest.rankings)
+    methods = (METHOD_TITLES[each.method] for each in wide.backtest.rankings)
     print_table(("History", "Links ranked", *methods), rows)
-    print()
-
-
-def print_widening(names):
-    """Real values in their bands, as the futures alone give those and after the rehearsal."""
-
-    rows = []
-    for name in names:
-        settings = {"holdout": True, "runs": 40, "rng": 1}
-        both = [gt.growth.forecast(history(name), widen=w, **settings) for w in (False, True)]
-        scores = zip(*(score_row(name, each)[-2:] for each in both), strict=True)
-        rows.append((f"`{name}`", *(f"{narrow} → {wide}" for narrow, wide in scores)))
-    print_table(("History", *band_heads(both[0])), rows)
     print()
 
 
@@ -162,7 +155,6 @@ if __name__ == "__main__":
         cases, names, data = TWO_MODE_CALIBRATIONS, TWO_MODE_STATISTICS, data and [TWO_MODE_HISTORY]
     if data:
         print_backtests(data)
-        print_widening(data)
     if asked.histories:
         rows = (calibration_row(case, asked.histories, asked.widen) for case in cases)
         print_table(("True law", *names, "hubs", "Links expected", "Came"), rows)

@@ -36,7 +36,10 @@ _PARTS = 4
 _UNSTEADINESS = 0.75
 """The share of a miss's change of pace between parts that is taken to last. Set by back-tests."""
 _MOVED = ("assortativity", "clustering")
-"""A law errs steadily on these. Its misses of counts come in bursts, which may not return."""
+"""A law errs steadily on these. Its misses of hubs and cliques come in bursts, which may not return."""
+_PACED = ("nodes", "mean_degree", "density")
+"""The ends of the names of those that the pace of newcomers sets. A miss there was a change of
+pace, which the futures have since taken up, and the next may go either way."""
 _HUBS = 20
 _HUBS_MISSED_BY_CHANCE = 3
 
@@ -94,13 +97,14 @@ def _error(band: Band, paths: list[Floats], shares: Floats) -> float:
     """How far the next miss may be from this one, as a standard deviation.
 
     It grows with the miss, and with how much more its pace varied between the parts than the
-    futures' own did. A miss that was seen in one piece is its own standard deviation.
+    futures' own did. A change of pace, or a miss seen in one piece, counts in full.
     """
     parts, gaps = len(shares), np.array([band.observed, *paths]) - band.middle
     paces = np.diff(gaps, prepend=0) / shares
     real, *by_chance = (paces - gaps[:, -1:]) ** 2 @ shares * parts / max(parts - 1, 1)
     unsteady = math.sqrt(max(real - np.nansum(by_chance) / len(paths), 0))
-    return math.hypot(gaps[0, -1] / parts, _UNSTEADINESS * unsteady)
+    miss = gaps[0, -1] / (1 if band.name.endswith(_PACED) else parts)
+    return math.hypot(miss, _UNSTEADINESS * unsteady)
 
 
 def miss_of(band: Band) -> float:
@@ -143,7 +147,7 @@ def wider(band: Band, rehearsal: Rehearsal, links: Floats) -> Band:
     if band.name in _MOVED:
         # These are means over the network, so they err by the share of it that the law has grown.
         middle = middle + bias * np.nanmin(links) / links
-    else:
+    elif not band.name.endswith(_PACED):
         below, above = below + np.maximum(-bias, 0), above + np.maximum(bias, 0)
     low, high = middle - below, middle + above
     if band.name in NEVER_FALL:
@@ -163,12 +167,12 @@ def _wider_hub(hub: Hub, rehearsal: Rehearsal, forecast: Forecast) -> Hub:
 
 
 def _most_gained(hub: Hub, forecast: Forecast) -> int:
-    """With two modes, widening stops at the band of the side's largest degree.
+    """Widening stops at the band of the largest degree or, with two modes, of its side's.
 
-    Films and pages fall out of fashion, and those misses would otherwise stretch a band upwards.
+    Hubs fall out of fashion, and those misses would otherwise stretch a band upwards.
     """
-    if forecast.sides is None or hub.side is None:
-        return forecast.horizon
-    key = f"{ENDS[forecast.sides.index(hub.side)]}_max_degree"
+    key = "max_degree"
+    if forecast.sides and hub.side:
+        key = f"{ENDS[forecast.sides.index(hub.side)]}_{key}"
     largest = next(band.high[-1] for band in forecast.course if band.name == key)
     return min(max(int(largest) - hub.degree, hub.high), forecast.horizon)

@@ -136,14 +136,18 @@ class Vocabulary:
 
     @property
     def _pair_products(self) -> Names:
-        """Leaves prefer hubs, and hubs leaves. Or many common neighbours count far more than few.
+        """Hubs prefer leaves, or else their like. Many common neighbours count far more than few.
 
-        The second would slow each step of a forecast of internal links, so only newcomers try it.
+        The last would slow each step of a forecast of internal links, so only newcomers try it.
         """
+        degree, log = self.history.degree, self.history.log
+        ends = degree[np.stack([log.tail, log.head])].astype(np.float64)
+        is_assortative = ends.prod(axis=0).mean() > ends.mean() ** 2
         is_quick = "internal" not in self.roles and self._work["product"] <= _MOST_WORK
         return (
             "product(degree^1.5, assortativity^-0.2)",
             f"product(degree^1.5, above({self._knot})^-2, assortativity^-0.2)",
+            *("product(degree^-0.5, assortativity^0.25)",) * bool(is_assortative),
             *("product(closure^5)", "product(closure^8)") * bool(is_quick),
         )
 

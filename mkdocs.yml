@@ -66,7 +66,7 @@ nav:
   - Questions:
       - Data: [input.md, two-modes.md, networks.md, probabilistic.md, generators.md]
       - Growth:
-          [growth.md, twins.md, hidden-factors.md, regimes.md, attachment.md, forecasts.md,
+          [growth.md, search.md, twins.md, hidden-factors.md, regimes.md, attachment.md, forecasts.md,
            power-laws.md, peers.md]
       - Events: [events.md, event-forecasts.md, link-ends.md, event-simulation.md]
       - Dynamics:

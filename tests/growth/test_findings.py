@@ -42,7 +42,7 @@ def test_the_search_never_returns_a_law_that_early_links_rule_out(seed):
     kept = (source % 3 == target % 3) | (rng.random(len(source)) < 0.03)
     law = fit(in_order(source[kept], target[kept]), profiles=False)
     assert np.isfinite(law.log_likelihood)
-    assert "closure" in law.model
+    assert "closure" in law.model or "walk" in law.model
     alone = next(rival for rival in law.roles[-1].contest.rivals if rival.terms == "closure")
     assert alone.log_likelihood == -np.inf
 

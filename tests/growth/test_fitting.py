@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -203,7 +204,7 @@ def test_degenerate_histories_get_an_answer(shape, model, directed):
     net = network_of([(a, b, int(time)) for a, b, time in DEGENERATE[shape]], directed)
     result = fit(net, model)
     assert -math.inf < result.log_likelihood < 1e-6
-    assert "nan" not in result.summary()
+    assert not re.search(r"\bnan\b", result.summary())
     assert len(result.to_frame()) == len(result.parameters)
     for parameter in result.parameters:
         assert parameter.low is None or parameter.low <= parameter.estimate <= parameter.high

@@ -12,7 +12,7 @@ import pytest
 import graphtide as gt
 from graphtide.core.errors import InputError
 from graphtide.growth.distributed import storage_choice
-from graphtide.growth.inference import _model_selection
+from graphtide.growth.inference import _model_selection, _vocabulary
 from graphtide.network.modes import Modes
 from tests.reference import growth as slow
 from tests.reference.agreement import assert_same_fit
@@ -85,7 +85,7 @@ def test_the_search_finds_each_roles_law_and_never_tries_triangles(searched):
 
 
 def test_the_search_leaves_out_four_cycles_that_would_take_too_long(monkeypatch):
-    monkeypatch.setattr(_model_selection, "_MOST_CYCLE_WORK", 1)
+    monkeypatch.setattr(_vocabulary, "_MOST_CYCLE_WORK", 1)
     law = gt.growth.fit(grown(TRUE, 200), "new: random")
     assert not any("closure" in rival.terms for rival in law.roles[-1].contest.rivals)
     assert "closure was not tried" in law.summary()
@@ -157,7 +157,7 @@ def test_the_printed_model_scores_the_same_whatever_the_sides_are_called(net, na
         ("product(degree, triangles)", "no triangle"),
         ("new: random; internal: random + strolling", "an internal link draws"),
         ("new: random + roaming; internal: random", "a newcomer draws"),
-        ("unanswered", "needs a directed"),
+        ("unanswered", "no link can be returned"),
         ("new book: degree", "no side named 'book'"),
         ("new user: degree; new source: random", "twice"),
         ("internal user: degree", "names the role"),

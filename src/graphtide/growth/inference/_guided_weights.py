@@ -14,6 +14,7 @@ from graphtide.growth.inference._vocabulary import TAME, Vocabulary
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
 from graphtide.growth.model.law import Law, Role
+from graphtide.growth.model.weight_tables import rules_none_out
 from graphtide.numerics.newton import Region, ValueAndGradient, maximise
 
 _MOST_LOST = 0.04
@@ -23,6 +24,7 @@ _MOST_SHARE = 0.1
 _SCATTER = 0.1
 """What a step along all the axes at once loses."""
 _CAUTION = 0.03
+_SAFETY = 0.005
 _ORDERS = 8
 
 
@@ -64,6 +66,10 @@ class GuidedWeights:
         self.likeliest = np.concatenate(points)
         ones = np.ones(len(self.likeliest))
         self._region = Region(0 * ones, ones, ones, ones > 0, part=np.concatenate(parts))
+        terms = tuple(t for each in self._likelihoods.values() for t in each.space.law.terms)
+        self._is_safe = np.array([rules_none_out(term, history.population) for term in terms])
+        self.tame = np.array([term.text() == TAME for term in terms], np.float64)
+        """Weights under which no hub can run away."""
         self._top = self._log_c0(self.likeliest).value
         blind = sum(
             self._shares[role]
@@ -73,19 +79,18 @@ class GuidedWeights:
         )
         self._most_lost = min(_MOST_LOST, _MOST_SHARE * (self._top - blind))
 
-    @property
-    def tame(self) -> Floats:
-        """Weights under which no hub can run away."""
-        terms = (term for each in self._likelihoods.values() for term in each.space.law.terms)
-        return np.array([term.text() == TAME for term in terms], np.float64)
-
     def laws_at(self, point: Floats) -> dict[Role, Law]:
         moved = zip(self._likelihoods.items(), self._places, strict=True)
         return self._laws | {role: each.space.law_at(point[at]) for (role, each), at in moved}
 
     def rounded(self, point: Floats, least: float = 0.0) -> Floats:
         """Without the weights below ``least``. The largest of a mixture is never so small."""
-        return rounded(np.where(point > least, point, 0.0), self._region)
+        point = np.where(point > least, point, 0.0)
+        for summed in self._region.sums:
+            # A choice outside the sample must still have a chance.
+            if not point[summed & self._is_safe].round(3).any():
+                point[summed] += _SAFETY * self.tame[summed]
+        return rounded(point, self._region)
 
     def axes(self, point: Floats) -> Floats:
         """Steps that keep each sum, and cost the likelihood alike, a row each."""

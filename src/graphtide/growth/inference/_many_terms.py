@@ -15,6 +15,7 @@ from graphtide.growth.inference._standard_errors import tangents
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
 from graphtide.growth.model.law import Law, Role, Term
+from graphtide.growth.model.weight_tables import rules_none_out
 from graphtide.numerics.newton import Optimum, Region, maximise
 
 _LEAST_GAIN = 5.0
@@ -37,7 +38,7 @@ class ManyTerms(NamedTuple):
 
 
 def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> ManyTerms:
-    """The terms of ``law`` that earn their place in ``batches``."""
+    """The terms that earn their place in ``batches``. Each mixture must begin with chance."""
 
     def likelihood_of(terms: list[Term]) -> Likelihood:
         open_terms = tuple(replace(term, weight=None) for term in terms)
@@ -53,6 +54,11 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
     while (smaller := _without_one(likelihood, optimum, price)) is not None:
         optimum = smaller
     kept = [term for term in likelihood.space.law_at(optimum.point).terms if term.weight]
+    for draw in law.draws:
+        # A choice outside ``batches``, or outside a sample, must still have a chance.
+        own = [term for term in kept if term.draw == draw]
+        if not any(rules_none_out(term, history.population) for term in own):
+            kept.insert(kept.index(own[0]), replace(law.terms_of(draw)[0], weight=0.0))
     if len(law.draws) == 1:
         return ManyTerms(Law(tuple(kept)), len(kept) > _MOST_OF_FEW)
     # A walk is uniform on a first draw, and stands for chance there.

@@ -176,7 +176,7 @@ class Vocabulary:
         if not any(map(is_new, self.roles)):
             idle.add("copying")
         if "internal" not in self.roles:
-            idle.add("reciprocity")
+            idle |= {"reciprocity", "unanswered"}
         if len(self.draws) == 1:
             idle |= {*self._walks, "assortativity"}
 

@@ -31,6 +31,7 @@ _WAYS_ON = {"any": columns.DEGREE, "in": columns.IN_DEGREE, "out": columns.OUT_D
 _DEGREE_ON_SIDE = (columns.OUT_DEGREE, columns.IN_DEGREE)
 """With two modes every link's tail is on side 0, so each of these is zero on the other side."""
 _WIDEST_RANGE = 1e120
+_LONGEST_FADE = 300.0
 _STEP = 1e-5
 _NO_PAST = np.empty(0, np.int64)
 
@@ -218,6 +219,15 @@ def by_degree(term: Term, population: Population) -> Floats:
     """The weight at each degree, for a term that looks at nothing else."""
     table = weigh(term, population).table[:-1, 0]
     return table if len(table) else np.ones(population.top_degree + 1)
+
+
+def rules_none_out(term: Term, population: Population) -> bool:
+    """Whether it is sure to give every candidate a chance that floating point can hold."""
+    if any(f.rule.reads == "neighbours" for f in term.factors):
+        return False
+    weights = weigh(term, population)
+    fades = np.abs(weights.rates).sum() * population.links
+    return bool(weights.table[:-1].min(initial=1) > 0 and fades < _LONGEST_FADE)
 
 
 def no_weight() -> NodeWeights:

@@ -131,7 +131,7 @@ class StarGrower:
             links = self._targets if step.direction == "out" else self._near
             ends = [end for node in ends for end in links[node]]
         counts = np.bincount(np.array(ends, np.int64), minlength=self.nodes)
-        return (counts > 0) * counts.astype(np.float64) ** walk.exponent
+        return (counts > 0) * counts.astype(np.float64) ** (walk.exponent or 0.0)
 
 
 def _pick(weights: Floats, rng: np.random.Generator) -> int:

@@ -63,7 +63,11 @@ def print_backtests(names):
         scores = zip(band_scores(narrow), band_scores(wide), strict=True)
         rows.append((f"`{name}`", *(f"{before} → {after}" for before, after in scores)))
     hubs, statistics = len(wide.hubs), len(wide.statistics) - 1
-    heads = f"Hubs in band, of {hubs}", f"Statistics in band, of {statistics}", "Mean width"
+    heads = (
+        f"Hubs in band, of {hubs}",
+        f"Statistics in band, of {statistics}",
+        "Mean width, over the real value",
+    )
     print_table(("History", *heads), rows)
     print()
     heads = "History", "c0", "`degree`", "`pfp(0.048)`", "Top 10 links that came (expected)"

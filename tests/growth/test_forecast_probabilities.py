@@ -8,6 +8,8 @@ import pytest
 import graphtide as gt
 from graphtide.growth.data.history import History
 from graphtide.growth.forecasting import _probabilities as forecast_chances
+from graphtide.growth.forecasting import _ranking
+from graphtide.growth.forecasting._latest_law import LatestLaw
 from graphtide.growth.forecasting._probabilities import Snapshot, likeliest_links
 from graphtide.growth.forecasting._ranking import rank_links
 from graphtide.growth.simulation.stages import stages_of
@@ -146,3 +148,24 @@ def test_a_second_draw_is_summed_over_every_first(model):
             expected[node] += chance * then
     found = snapshot.second_partners(0, snapshot.partners(0))
     assert {int(history.label_of(at)): x for at, x in enumerate(found)} == pytest.approx(expected)
+
+
+def test_a_term_that_follows_every_walk_has_fewer_links_ranked(monkeypatch):
+    _, history, laws = case("product(closure^1.7)", False, 5)
+    monkeypatch.setattr(_ranking, "_WORK_OF_WALKS", 1)
+    monkeypatch.setattr(_ranking, "_FEWEST_BATCHES", 3)
+    dear, cheap = (
+        rank_links(history, each, 3, np.random.default_rng(0))
+        for each in (laws, stages_of("walk + 0.5*product(assortativity^0.2)")[0].laws)
+    )
+    assert len(dear.reciprocal) == 3 < len(cheap.reciprocal) == cheap.of
+
+
+def test_a_future_moves_weights_within_each_draw():
+    law = "0.8*random + 0.2*degree then 0.3*random + 0.7*walk"
+    net = gt.growth.simulate(law, nodes=300, links_per_node=3, rng=1)
+    latest = LatestLaw.of(gt.growth.fit(net, "random + degree then random + walk"), None)
+    moved = latest.drawn(History(net).population, np.random.default_rng(0))["new"]
+    for draw in moved.draws:
+        assert moved.terms_of(draw) != latest.laws["new"].terms_of(draw)
+        assert sum(term.weight for term in moved.terms_of(draw)) == pytest.approx(1)

@@ -68,7 +68,7 @@ class PairProduct:
         if not len(drawn):
             return _scaled(alone)
         if self._walks:
-            counts = np.ones(len(drawn))
+            counts: Ints = np.ones(len(drawn), np.int64)
             rows = np.array([self._after(node) for node in drawn.tolist()])
         else:
             doublings, counts = np.unique(self._doublings[drawn], return_counts=True)

@@ -36,7 +36,7 @@ _PARTS = 4
 _UNSTEADINESS = 0.75
 """The share of a miss's change of pace between parts that is taken to last. Set by back-tests."""
 _MOVED = ("assortativity", "clustering")
-"""A law errs steadily on these. Its misses of hubs and cliques come in bursts, which may not return."""
+"""A law errs steadily on these. Its misses of hubs and cliques come in bursts."""
 _PACED = ("nodes", "mean_degree", "density")
 """The ends of the names of those that the pace of newcomers sets. A miss there was a change of
 pace, which the futures have since taken up, and the next may go either way."""

@@ -152,13 +152,12 @@ class TwoStepTerm(WalkTerm):
 
     def _reach(self) -> Floats:
         (_, first), (_, last) = self._steps
-        lists = self._lists[last], self._lists[OUT_DEGREE]
+        steps = first, self._lists[last], self._lists[OUT_DEGREE], self._internal
+        mirror, mark, ways_on, totals = self._by_link
         weight = self._walk.weight[0, 1]
-        weigh_ways_on(
-            self._graph, first, *lists, self._internal, weight, self._stamp, *self._by_link
-        )
+        weigh_ways_on(self._graph, *steps, weight, self._stamp, mirror, mark, ways_on, totals)
         self._stamp = int(self._graph.state[: self._old, STAMP].max())
-        return self._step_weights[0] * self._by_link[-1][: self._old]
+        return self._step_weights[0] * totals[: self._old]
 
 
 class CrossingTerm(WalkTerm):

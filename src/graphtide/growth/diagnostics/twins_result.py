@@ -154,8 +154,9 @@ class Twins(Result):
 
 def _is_near(band: Band) -> bool:
     real, middle = band.observed[-1], band.middle[-1]
-    # Assortativity has no natural scale but its range.
-    return abs(real - middle) <= 0.1 * (0.2 if band.name == "assortativity" else abs(real))
+    # These have no natural scale but their range.
+    scale = 0.2 if band.name in ("assortativity", "reciprocity") else abs(real)
+    return abs(real - middle) <= 0.1 * scale
 
 
 def _verdict(band: Band, title: str, stretch: float) -> str | None:

@@ -15,6 +15,7 @@ from graphtide.growth.inference._standard_errors import tangents
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
 from graphtide.growth.model.law import Law, Role, Term
+from graphtide.growth.model.rule import CLOCKS
 from graphtide.growth.model.weight_tables import rules_none_out
 from graphtide.numerics.newton import Optimum, Region, maximise
 
@@ -22,6 +23,8 @@ _LEAST_GAIN = 5.0
 """The log-likelihood that a term must earn, as one of some eighty."""
 _LEAST_SHARE = 0.002
 """It must also earn this share of what the law gains over ``random``."""
+_GAIN_OF_MEMORY, _SHARE_OF_MEMORY = 25.0, 0.005
+"""The same, for all the terms that read a clock together."""
 _NO_WEIGHT = 2e-3
 _WARM_STEPS = 8
 _ORDERS = 4
@@ -46,11 +49,16 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
         likelihood.narrow(batches)
         return likelihood
 
-    everything = _fitted(likelihood_of(list(law.terms))).point
-    likelihood = likelihood_of(list(compress(law.terms, everything > _NO_WEIGHT)))
-    optimum = _with_orders(likelihood, everything[everything > _NO_WEIGHT])
-    gain = optimum.value - random_log_likelihood(history, roles, batches)
-    price = max(_LEAST_GAIN, _LEAST_SHARE * gain)
+    blind = random_log_likelihood(history, roles, batches)
+    terms, timeless = list(law.terms), [term for term in law.terms if not term.reads(*CLOCKS)]
+    everything, forgetful = (_fitted(likelihood_of(each)) for each in (terms, timeless))
+    # A long memory can stand in for degree, and so win by luck where the order means nothing.
+    by_memory = everything.value - forgetful.value
+    if by_memory < max(_GAIN_OF_MEMORY, _SHARE_OF_MEMORY * (everything.value - blind)):
+        terms, everything = timeless, forgetful
+    likelihood = likelihood_of(list(compress(terms, everything.point > _NO_WEIGHT)))
+    optimum = _with_orders(likelihood, everything.point[everything.point > _NO_WEIGHT])
+    price = max(_LEAST_GAIN, _LEAST_SHARE * (optimum.value - blind))
     while (smaller := _without_one(likelihood, optimum, price)) is not None:
         optimum = smaller
     kept = [term for term in likelihood.space.law_at(optimum.point).terms if term.weight]

@@ -19,6 +19,7 @@ from graphtide.growth.model.law import (
     is_new,
     sides_chosen,
 )
+from graphtide.growth.model.rule import CLOCKS
 from graphtide.network.triads import TRIADS
 
 EXTRAS = ("closure", "recent", "age", "triangles", "singleton", "doubleton")
@@ -113,21 +114,16 @@ class Vocabulary:
     def with_levers(self, law: Law) -> Law:
         """With more terms at no weight: those that most surely move a twin's statistics."""
         memory = max(memory for memory in _MEMORIES if memory < len(self.history.log.tail) * 2)
-        any_draw = [
-            TAME,
-            "degree",
-            "power(1.3)",
-            "fitness(1)",
-            "triangles",
-            self._capped(f"activity({memory})"),
-        ]
+        has_memory = any(term.reads(*CLOCKS) for term in law.terms)
+        capped = self._capped(f"activity({memory})" if has_memory else "degree")
+        any_draw = [TAME, "degree", "power(1.3)", "fitness(1)", "triangles", capped]
         later = ["closure", "walk", "copying", "reciprocity", *self._pair_products]
         terms = []
         for draw in law.draws:
             own = law.terms_of(draw)
-            has = {term.plain for term in own}
+            has = {term.text(2) for term in own}
             levers = self._terms(draw, any_draw, later)
-            terms += [*own, *(term for term in levers if term.plain not in has)]
+            terms += [*own, *(term for term in levers if term.text(2) not in has)]
         return replace(law, terms=tuple(terms))
 
     @property

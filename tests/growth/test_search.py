@@ -9,6 +9,8 @@ from graphtide.growth.data import history as histories
 from graphtide.growth.data.history import History
 from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._guidance import guided
+from graphtide.growth.inference._guided_fit import guided_like, likeliest_law
+from graphtide.growth.inference.fit import _fit_scope
 from graphtide.growth.model.formula import parse_law
 from tests.reference import growth as slow
 
@@ -44,6 +46,17 @@ def test_each_draw_gets_its_own_law_and_twins_return_links():
     assert weight_of(law, "activity", "first") > 0.6
     assert weight_of(law, "activity", "later") < 0.05
     assert law.guidance is None
+
+
+def test_a_law_of_one_term_for_each_draw_is_found():
+    model = "new: random; internal: power(-1) then degree"
+    net = simulate(model, nodes=500, links_per_node=1, internal_links=4, directed=True, rng=1)
+    assert fit(net, profiles=False).model == model
+
+
+def test_a_term_with_nothing_to_read_takes_no_share_of_chance():
+    net = simulate("activity(100) then random", nodes=1500, links_per_node=2, rng=1)
+    assert fit(net, profiles=False).model == "activity(100) then random"
 
 
 def test_ageing_is_found():
@@ -95,6 +108,51 @@ def test_a_law_whose_twins_run_away_is_refused():
     assert guidance.ran_away
     assert hub.likeliest > 3 * hub.real > hub.chosen
     assert proposals["new"].law.text() != "power(2.5)"
+
+
+def test_a_guided_law_keeps_the_shapes_that_its_twins_had():
+    history = History(simulate("degree", nodes=600, links_per_node=2, rng=7))
+    law, chosen = parse_law("power + random"), parse_law("0.9*power(0.8) + 0.1*random")
+    whole = _fit_scope(history, ("new", Proposal(law, guided=chosen)), False).whole
+    assert whole.model == chosen.text()
+    assert whole.terms[0] == "power(0.8)"
+    assert whole.parameters[1].low <= whole.parameters[1].estimate == 0.8
+    plain = _fit_scope(history, ("new", Proposal(law)), False).whole
+    assert likeliest_law(whole, history.population).text(4) == parse_law(plain.model).text(4)
+    stretch = guided_like(plain, whole, law, history, "new", history.scored)
+    assert parse_law(stretch.model).text(4) == chosen.text(4)
+
+
+def test_no_guidance_is_claimed_where_twins_come_no_closer():
+    rows = [(node, hub, node) for node in range(2, 300) for hub in (0, 1)]
+    assert fit(slow.network_of(rows), profiles=False).guidance is None
+
+
+def test_a_small_role_is_not_spoilt_for_the_twins_of_a_large_one():
+    rows = cliques_of_friends(1)
+    start = [(node, (node + 13) % 600, -1) for node in range(600)]
+    late = [(600 + node, node % 3, 20 * node) for node in range(40)]
+    law = fit(slow.network_of(start + rows + late), profiles=False)
+    assert law.guidance
+    assert law.roles[0].model != "random"
+    assert {p.role for p in law.parameters if p.likeliest is not None} == {"internal"}
+
+
+def test_a_handful_of_choices_shows_no_law():
+    rows = [(node, 0, node) for node in range(1, 30)] + [(28, 29, 30), (26, 27, 31)]
+    assert fit(slow.network_of(rows), profiles=False).roles[1].model == "random"
+
+
+def test_twins_of_a_league_return_no_link():
+    rng = np.random.default_rng(8)
+    pairs = rng.permutation([(a, b) for a in range(50) for b in range(a)])[:900]
+    rows = [(*rng.permutation(pair).tolist(), time) for time, pair in enumerate(pairs)]
+    net = slow.network_of(rows, directed=True)
+    law = fit(net, profiles=False)
+    assert law.roles[1].model == "product(reciprocity^-8)"
+    grown = twins(net, law, count=4, points=1, rng=1)
+    bands = {band.name: band for band in (*grown.statistics, *grown.final_statistics)}
+    assert bands["reciprocity"].middle[-1] < 0.05
 
 
 def test_a_sample_keeps_the_links_and_an_even_share_of_the_choices(monkeypatch):

@@ -142,8 +142,11 @@ def test_guidance_is_owned_up_to(directed):
 def test_a_long_rival_is_named_in_brief():
     terms = " + ".join(f"activity({memory})" for memory in range(1, 9))
     rival = RivalLaw(f"{terms} then walk", "", 7, 0.0, 1.0, True)
-    assert rival_name(rival) == "activity(1) and 8 more terms, by draw"
-    assert rival_name(replace(rival, terms="random + degree + pfp")) == "random + degree + pfp"
+    assert rival_name(rival, rival) == "activity(1) and 8 more terms, by draw"
+    short, longer = (replace(rival, terms=t) for t in ("random + pfp", f"{rival.terms} + age"))
+    assert rival_name(short, rival) == "random + pfp"
+    assert rival_name(longer, rival) == "the chosen law, with age (later draw)"
+    assert rival_name(rival, longer) == "the chosen law, without age (later draw)"
 
 
 def test_signed_says_that_it_does_nothing_for_a_law_of_each_draw(directed):

@@ -101,7 +101,7 @@ def _contest(part: RoleFit, clock: Clock) -> Iterator[Block]:
     header = ("Law", "Fitted numbers", "c0", "Log-likelihood, relative")
     yield Text(part.title, "heading")
     yield Text(f"{counted(len(rows), 'law')} were compared {contest.basis(clock.as_text)}.")
-    brief = [(rival_name(rival), *rows[rival][1:]) for rival in shown]
+    brief = [(rival_name(rival, chosen), *rows[rival][1:]) for rival in shown]
     yield TextTable(header, brief, marked=shown.index(chosen))
     if brief != list(rows.values()):
         whole = TextTable(header, list(rows.values()), marked=contest.rivals.index(chosen))

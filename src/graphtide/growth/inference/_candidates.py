@@ -53,8 +53,8 @@ class Proposal(NamedTuple):
     """With its numbers left open."""
     start: Floats | None = None
     contest: Contest | None = None
-    weights: tuple[float, ...] = ()
-    """Where twins have guided them: those that take the place of the likeliest."""
+    guided: Law | None = None
+    """Where twins have guided it: with the numbers that take the place of the likeliest."""
 
 
 Attempt = tuple[Names, ScoredLaw | None, bool]

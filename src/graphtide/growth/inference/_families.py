@@ -34,6 +34,11 @@ class Share(NamedTuple):
 CHANCE = Family("blind chance", "any node")
 ATTRIBUTES = Family("attributes", "a node by its attributes")
 _RETURNING = Family("returning links", "a node that has linked to the source")
+_ONE_WAY = Family("not returning links", "any node, but seldom one that has linked to the source")
+_CLOSING_ONE_WAY = Family(
+    "closing triangles one way",
+    "a friend of a friend, but seldom one that has linked to the source",
+)
 _OWING = Family("links not yet returned", "a node with links that it has not returned")
 _COPYING = Family("closing triangles", "a partner of one already picked, which closes a triangle")
 _CLOSING = Family("closing triangles", "a friend of a friend, which closes a triangle")
@@ -85,6 +90,8 @@ def family_of(term: Term, part: RoleFit, directed: bool) -> Family:
         factors = [factor for factor in factors if factor.name != "above"]
     pulls = {factor.name: slope(factor) for factor in factors}
     walks = {factor.name for factor in factors if factor.rule.reads == "neighbours"}
+    if pulls.get("reciprocity", 0) < 0 and pulls.keys() <= {"reciprocity", "walk"}:
+        return _CLOSING_ONE_WAY if "walk" in pulls else _ONE_WAY
     is_shunning = any(pulls.get(name, 0) < 0 for name in (*walks, *_RETURNS, "triangles"))
     if pulls.keys() - BUILT_IN or is_shunning:
         return Family(term.text(3), "")

@@ -33,6 +33,10 @@ _ROUNDS = 6
 _LINKS_A_ROUND = 1_200_000
 _FORGETTING = 0.7
 _LEAST_WEIGHT = 0.01
+_LEAST_CLOSER = 0.5
+"""In steps of ``distance``. Twins of the very same weights may come so much closer by luck."""
+_LEAST_SHARE = 0.05
+"""Of the choices. A smaller role hardly moves a twin, and its law is cheap to spoil."""
 _TAMING = (0.0, 0.1, 0.2, 0.4, 0.8)
 
 
@@ -48,7 +52,11 @@ def guided(
     has_many = any(len(law.terms) > MAX_TERMS for law in likeliest.values())
     if not twins.clearly_miss(grown, _CLEAR_FOR_MANY if has_many else _CLEAR_MISS):
         return proposals, None
-    weights, before = GuidedWeights(history, likeliest), np.median(grown, axis=0)
+    before = np.median(grown, axis=0)
+    roles = _movable(history, likeliest, 0 if twins.ran_away(before) else _LEAST_SHARE)
+    if not roles:
+        return proposals, None
+    weights = GuidedWeights(history, likeliest, roles)
     point, outcomes = _closer(weights, twins, grown), [(weights.likeliest, before)]
     # Only the twins' own verdict counts in the end, and a hub that runs away is never kept.
     for taming in _TAMING:
@@ -59,8 +67,9 @@ def guided(
             break
 
     def merit(outcome: tuple[Floats, Floats]) -> tuple[bool, float]:
-        cost = weights.loss(outcome[0]) + WORTH * distance(twins.misses(outcome[1])).sum()
-        return not twins.ran_away(outcome[1]), -cost
+        steps = distance(twins.misses(outcome[1])).sum()
+        steps += _LEAST_CLOSER * (outcome[0] is not weights.likeliest)
+        return not twins.ran_away(outcome[1]), -max(weights.loss(outcome[0]), 0) - WORTH * steps
 
     point, after = max(outcomes, key=merit)
     if point is weights.likeliest:
@@ -68,8 +77,15 @@ def guided(
     rows = zip(twins.names, twins.real.tolist(), before.tolist(), after.tolist(), strict=False)
     statistics = tuple(GuidingStatistic(*row) for row in rows)
     laws, lost = weights.laws_at(point), max(-math.expm1(-weights.loss(point)), 0.0)
-    moved = {role: _proposed(history, each, laws[role]) for role, each in proposals.items()}
-    return moved, Guidance(statistics, lost, twins.ran_away(before), twins.links)
+    moved = {role: _proposed(history, proposals[role], laws[role]) for role in roles}
+    return {**proposals, **moved}, Guidance(statistics, lost, twins.ran_away(before), twins.links)
+
+
+def _movable(history: History, laws: Mapping[Role, Law], least_share: float) -> list[Role]:
+    """Plain chance is left alone."""
+    choices = {role: history.choices(role, history.scored) for role in laws}
+    least = least_share * sum(choices.values())
+    return [role for role in laws if laws[role].text() != "random" and choices[role] >= least]
 
 
 def _round_size(twins: GuidingTwins) -> int:
@@ -102,7 +118,7 @@ def _proposed(history: History, first: Proposal, law: Law) -> Proposal:
     ]
     kept, written = (Law(each) for each in zip(*terms, strict=True))
     start = Space(kept, history.population).point_of(written)
-    return Proposal(kept, start, first.contest, tuple(term.weight or 0.0 for term in written.terms))
+    return Proposal(kept, start, first.contest, written)
 
 
 def _likeliest(history: History, role: Role, proposal: Proposal) -> Law:

@@ -45,14 +45,14 @@ def rounded(point: Floats, region: Region) -> Floats:
 
 
 class GuidedWeights:
-    """Those of all roles as one point, with their shapes held. Plain chance is left alone."""
+    """Those of the ``roles`` as one point, with their shapes held."""
 
-    def __init__(self, history: History, laws: Mapping[Role, Law]) -> None:
+    def __init__(self, history: History, laws: Mapping[Role, Law], roles: list[Role]) -> None:
         self._laws = dict(laws)
         self._likelihoods: dict[Role, Likelihood] = {}
         points: list[Floats] = []
         parts: list[Ints] = []
-        for role in (role for role in laws if laws[role].text() != "random"):
+        for role in roles:
             terms = Vocabulary(history, (role,)).with_levers(laws[role]).terms
             law = Law(tuple(replace(term, weight=None) for term in terms))
             likelihood = Likelihood(history.sample, law, (role,), history.scored)

@@ -14,7 +14,7 @@ from graphtide.growth.data.history import History
 from graphtide.growth.inference._standard_errors import tangents
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
-from graphtide.growth.model.law import Law, Role, Term
+from graphtide.growth.model.law import Law, Role, Term, TermFactor
 from graphtide.growth.model.rule import CLOCKS
 from graphtide.growth.model.weight_tables import rules_none_out
 from graphtide.numerics.newton import Optimum, Region, maximise
@@ -29,6 +29,8 @@ _NO_WEIGHT = 2e-3
 _WARM_STEPS = 8
 _ORDERS = 4
 _DROPS_TRIED = 3
+_FLAT = 1e-5
+"""The information on a weight that changes nothing."""
 _MOST_OF_FEW = 6
 """A term with an open shape may take two written ones to match."""
 
@@ -62,6 +64,14 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
     while (smaller := _without_one(likelihood, optimum, price)) is not None:
         optimum = smaller
     kept = [term for term in likelihood.space.law_at(optimum.point).terms if term.weight]
+    for place, term in enumerate(kept):
+        # A brake on a few hubs changes so little that luck would often prefer it.
+        if (plain := _without_brake(term, law)) is None or _is_among(plain, kept):
+            continue
+        swapped = likelihood_of([*kept[:place], plain, *kept[place + 1 :]])
+        trial = _with_orders(swapped, np.array([each.weight for each in kept]))
+        if optimum.value - trial.value < _LEAST_GAIN:
+            kept[place] = replace(plain, weight=term.weight)
     for draw in law.draws:
         # A choice outside ``batches``, or outside a sample, must still have a chance.
         own = [term for term in kept if term.draw == draw]
@@ -73,6 +83,23 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
     shared = likelihood_of(list(dict.fromkeys(term.plain for term in (law.terms[0], *kept))))
     loss = optimum.value - _with_orders(shared, _fitted(shared).point).value
     return ManyTerms(Law(tuple(kept)), loss > price * len(kept))
+
+
+def _without_brake(term: Term, law: Law) -> Term | None:
+    """The term of ``law`` that is the same but for an ``above``."""
+
+    def pulls(each: Term) -> list[TermFactor]:
+        return [
+            replace(f, exponent=1.0 if f.exponent is None else f.exponent) for f in each.factors
+        ]
+
+    rest = [factor for factor in pulls(term) if factor.name != "above"]
+    alike = (each for each in law.terms_of(term.draw) if pulls(each) == rest)
+    return next(alike, None) if len(rest) < len(term.factors) else None
+
+
+def _is_among(term: Term, terms: list[Term]) -> bool:
+    return any(term == replace(each, weight=None) for each in terms)
 
 
 def _normalised(point: Floats, region: Region) -> Floats:
@@ -102,9 +129,14 @@ def _without_one(likelihood: Likelihood, optimum: Optimum, price: float) -> Opti
     """The fit without a term that earns less than ``price``, if there is one."""
     space, point = likelihood.space, optimum.point
     basis = tangents(likelihood, point, np.flatnonzero(point == 0).tolist())
-    variance = np.diag(basis @ np.linalg.pinv(basis.T @ optimum.information @ basis) @ basis.T)
+    information = basis.T @ optimum.information @ basis
+    variance = np.diag(
+        basis @ np.linalg.inv(information + _FLAT * np.eye(len(information))) @ basis.T
+    )
     can_go = (variance > 0) & (point > 0) & (point < 1)
     costs = np.divide(point**2, 2 * variance, out=np.full(len(point), np.inf), where=can_go)
+    # Of terms that pick alike, as chance and one with nothing to read, the plainest stays.
+    costs = np.where(costs < 10 * _FLAT, -np.arange(len(costs)), costs)
     for term in np.argsort(costs, kind="stable")[:_DROPS_TRIED]:
         if costs[term] > 2 * price:
             break

@@ -140,12 +140,14 @@ class LawSearch:
         Chance soon gives all nodes of a small side about one degree, so that ``degree`` is next to
         ``random`` and wins by luck. Such a side also has few newcomers to judge by.
         """
+        if self.judged < HANDFUL:
+            return True
         gains = gains_over_random(self.history, self._scorer.roles, self.later).values()
         if not self.history.sides:
             return any(self._merit(best) <= self._random_score + gain for gain in gains)
         chance = self._random_score + max([0.0, *gains])
         bar = chance + self._price() * max(best.dimension, 1) + _SEARCH_PRICE
-        return best.score < bar or self.judged < HANDFUL
+        return best.score < bar
 
     def _unfounded(self, best: ScoredLaw, law: Law, start: Floats) -> set[str]:
         """The added terms that win by a handful of links, or by an attribute that may be noise.
@@ -169,10 +171,11 @@ class LawSearch:
 
     def _run(self) -> ScoredLaw:
         self._try_all([_names(base) for base in _STANDARD], None)
-        if not (self._many and self._many.needs_many):
+        many = self._many
+        if not (many and many.needs_many):
             self._step_by_step()
-        if self._many and len(self._many.law.terms) >= _FEWEST_OF_MANY:
-            self._try_many(self._many.law)
+        if many and (many.needs_many or len(many.law.terms) >= _FEWEST_OF_MANY):
+            self._try_many(many.law)
         return self.best()
 
     def _try_many(self, law: Law) -> None:

@@ -97,7 +97,7 @@ def _held_if_chance(history: History, scope: ScopeFit) -> ScopeFit:
 
 def _whole(history: History, scope: ScopeFit) -> tuple[Likelihood, Floats]:
     likelihood = Likelihood(history, scope.law, scope.roles, history.scored)
-    space, fitted = likelihood.space, likeliest_law(scope.whole)
+    space, fitted = likelihood.space, likeliest_law(scope.whole, history.population)
     point = space.point_of(fitted)
     if len(fitted.terms) < len(scope.law.terms):
         point = estimate(likelihood, softened(point, space.region), unexplored=[]).point
@@ -138,7 +138,7 @@ def _regime(
             return replace(each.whole, contest=None, profiles=())
         where = history, each.law, each.roles, span, each.whole.role
         fit = fit_role(*where, start=starts[at], brief=True)
-        return guided_like(fit, each.whole, history, each.roles[0], span)
+        return guided_like(fit, each.whole, each.law, history, each.roles[0], span)
 
     fits = tuple(
         fitted(at, each)

@@ -28,6 +28,8 @@ TAME = "power(0.5)"
 """A term under which no hub runs away."""
 _MEMORIES = (3, 20, 100, 500, 3_000, 20_000, 100_000, 500_000, 3_000_000)
 _OF_DEGREE = ("random", "degree", "power(0.5)", "power(-1)", "power(1.3)", "singleton")
+_ONE_WAY = ("product(reciprocity^-8)", "product(walk^1, reciprocity^-8)")
+_FEW_RETURNED = 0.02
 _LONG = 40
 """A memory of over one part in so many of the history is long enough to stand for ageing."""
 _FEW_PARTNERS = 1.2
@@ -50,6 +52,7 @@ class Vocabulary:
         history = self.history
         names = EXTRAS + DIRECTED_EXTRAS * history.directed
         ageing = ("product(degree, age)", "product(degree, recent)")
+        names += _ONE_WAY * self._shuns_returns
         return self._suited(*names) + ageing + self.attribute_products
 
     @cached_property
@@ -145,7 +148,18 @@ class Vocabulary:
             f"product(degree^1.5, above({self._knot})^-2, assortativity^-0.2)",
             *("product(degree^-0.5, assortativity^0.25)",) * bool(is_assortative),
             *("product(closure^5)", "product(closure^8)") * bool(is_quick),
+            *_ONE_WAY * self._shuns_returns,
         )
+
+    @cached_property
+    def _shuns_returns(self) -> bool:
+        """As in a ranking, or a league in which each pair meets once."""
+        history, log = self.history, self.history.log
+        if not history.directed or "internal" not in self.roles:
+            return False
+        ends = np.stack([log.tail, log.head]).astype(np.int64)
+        returned = np.isin(*(ends * len(history.degree) + ends[::-1])).mean()
+        return bool(returned < _FEW_RETURNED and self._work["product"] <= _MOST_WORK)
 
     @cached_property
     def _knot(self) -> float:

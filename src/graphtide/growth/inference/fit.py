@@ -22,7 +22,7 @@ from graphtide.growth.distributed.storage_choice import goes_out_of_core
 from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._expansion import bound, with_room_to_move
 from graphtide.growth.inference._guidance import guided
-from graphtide.growth.inference._guided_fit import with_weights
+from graphtide.growth.inference._guided_fit import as_guided
 from graphtide.growth.inference._model_selection import LawSearch
 from graphtide.growth.inference._regimes import MAX_REGIMES, ScopeFit, with_regimes
 from graphtide.growth.inference.findings import favours_the_linked
@@ -234,14 +234,14 @@ def _proposal(
 def _fit_scope(
     history: HistoryLike, job: tuple[Scope, Proposal], profiles: bool | None
 ) -> ScopeFit:
-    scope, (law, start, contest, weights) = job
+    scope, (law, start, contest, guided_law) = job
     roles, kind = _roles_of(history, scope), scope_of(scope, history.sides)[0]
     if profiles is None:
         profiles = sum(history.choices(role, history.scored) for role in roles) <= LARGE
     with progress.task(f"Fitting the law of {_whose(history, scope)}"):
         whole = fit_role(history, law, roles, history.scored, kind, start=start, profiles=profiles)
-        if weights:
-            whole = with_weights(whole, weights, history, roles[0], history.scored)
+        if guided_law:
+            whole = as_guided(whole, guided_law, history, roles[0], history.scored)
     was_searched = start is not None
     moving = with_room_to_move(law) if was_searched else law
     return ScopeFit(roles, moving, replace(whole, contest=contest))

@@ -69,7 +69,7 @@ class Parameter:
     draw: Draw | None = None
     """In a law for each draw: the one that its term serves."""
     likeliest: float | None = None
-    """For a weight that twins guided: where the likelihood alone puts it. The error and p-value are
+    """For a number that twins guided: where the likelihood alone puts it. The error and p-value are
     then of that value, and the interval is widened to hold both."""
 
     def is_clear(self, among: int = 1) -> bool:

@@ -28,7 +28,7 @@ from graphtide.growth.inference.records import (
     Unsettled,
 )
 from graphtide.growth.model.formula import parse_law
-from graphtide.growth.model.law import Sides
+from graphtide.growth.model.law import DRAWS, Sides
 from graphtide.measures import statistics_for
 from graphtide.network import Moment
 from graphtide.network.modes import singular
@@ -264,18 +264,33 @@ def role(part: RoleFit, directed: bool, brief: Sequence[str] = ()) -> Iterator[P
         yield "degree is the curve's first power, and each above(k) is added to it from k links on."
         yield "graphtide attachment gives the curve itself, with a band."
     if contest := part.contest:
+        chosen = next(each for each in contest.rivals if each.chosen)
         shown = [r for rank, r in enumerate(contest.rivals) if rank < _RIVALS_SHOWN or r.chosen]
         yield caption(f"{counted(len(contest.rivals), 'law')} compared {contest.basis()}:")
-        rows = [("*" * each.chosen, rival_name(each), f"c0 {each.c0:.4f}") for each in shown]
+        rows = [
+            ("*" * each.chosen, rival_name(each, chosen), f"c0 {each.c0:.4f}") for each in shown
+        ]
         yield TextTable((), rows, left=2)
 
 
-def rival_name(rival: RivalLaw) -> str:
-    """Its terms or, where they would not fit a line, the first of them and their count."""
+def rival_name(rival: RivalLaw, chosen: RivalLaw) -> str:
+    """Its terms or, where they would not fit a line, how it differs or else how many it has."""
     first, *rest = re.split(r" \+ | then ", rival.terms)
     if len(rival.terms) <= _LONGEST_RIVAL or len(rest) < 2:
         return rival.terms
+    own, other = _terms_by_draw(rival), _terms_by_draw(chosen)
+    changes = [f"with {term}" for term in own if term not in other]
+    changes += [f"without {term}" for term in other if term not in own]
+    if 0 < len(changes) <= 2:
+        return f"the chosen law, {' and '.join(changes)}"
     return f"{first} and {len(rest)} more terms{', by draw' * (' then ' in rival.terms)}"
+
+
+def _terms_by_draw(rival: RivalLaw) -> list[str]:
+    mixtures = rival.terms.split(" then ")
+    marks = [f" ({draw} draw)" for draw in DRAWS] if mixtures[1:] else [""]
+    pairs = zip(mixtures, marks, strict=True)
+    return [term + mark for mixture, mark in pairs for term in mixture.split(" + ")]
 
 
 def guided(guidance: Guidance, sides: Sides | None) -> str:
@@ -299,7 +314,7 @@ def guidance_blocks(guidance: Guidance, sides: Sides | None) -> list[Plain]:
         caption(f"The real network and the median twins, at {counted(guidance.links, 'link')}:"),
         TextTable(("Statistic", "Real", "Likeliest weights", "This law"), rows),
         Text(
-            "Beside each weight that was moved stands the likeliest. The error and p are of that, "
+            "Beside each number that was moved stands the likeliest. The error and p are of that, "
             "and the interval is widened to hold both.",
             "small",
         ),

@@ -223,7 +223,9 @@ def by_degree(term: Term, population: Population) -> Floats:
 
 def rules_none_out(term: Term, population: Population) -> bool:
     """Whether it is sure to give every candidate a chance that floating point can hold."""
-    if any(f.rule.reads == "neighbours" for f in term.factors):
+    walks = (f for f in term.factors if f.rule.reads == "neighbours")
+    # Shunning the few nodes that a count of paths reaches leaves all the others a chance.
+    if not all(f.rule.counts_paths and (f.exponent or 0) < 0 for f in walks):
         return False
     weights = weigh(term, population)
     fades = np.abs(weights.rates).sum() * population.links

@@ -43,7 +43,8 @@ def test_the_search_never_returns_a_law_that_early_links_rule_out(seed):
     law = fit(in_order(source[kept], target[kept]), profiles=False)
     assert np.isfinite(law.log_likelihood)
     assert "closure" in law.model or "walk" in law.model
-    alone = next(rival for rival in law.roles[-1].contest.rivals if rival.terms == "closure")
+    rivals = law.roles[-1].contest.rivals
+    alone = next(rival for rival in rivals if rival.terms in ("closure", "walk"))
     assert alone.log_likelihood == -np.inf
 
 

@@ -76,6 +76,7 @@ def test_a_long_law_is_a_sentence_a_draw(directed):
     ("term", "said"),
     [
         ("product(reciprocity^3)", "a node by 8 times for having linked to the source"),
+        ("product(reciprocity^-8)", "any node, but seldom one that has linked to the source"),
         ("product(walk^0)", "any node among those that a short random walk can reach"),
         ("product(walk^0, degree^1)", "walk can reach, by its partners"),
         ("product(assortativity^0.2)", "changes by 0.2 for each doubling"),

@@ -13,6 +13,8 @@ from graphtide.growth.model.terms import BUILT_IN
 
 _FLAT = {"power": 0.0, "pfp": -0.35}
 """The shapes below which the pull falls with degree: for pfp, from about 25 partners on."""
+_SELDOM = -3
+"""An exponent that leaves an eighth of the pull."""
 _DEGREES = ("degree", "in_degree", "out_degree")
 _RETURNS = ("reciprocity", "unanswered")
 
@@ -34,8 +36,8 @@ class Share(NamedTuple):
 CHANCE = Family("blind chance", "any node")
 ATTRIBUTES = Family("attributes", "a node by its attributes")
 _RETURNING = Family("returning links", "a node that has linked to the source")
-_ONE_WAY = Family("not returning links", "any node, but seldom one that has linked to the source")
-_CLOSING_ONE_WAY = Family(
+ONE_WAY = Family("not returning links", "any node, but seldom one that has linked to the source")
+CLOSING_ONE_WAY = Family(
     "closing triangles one way",
     "a friend of a friend, but seldom one that has linked to the source",
 )
@@ -90,8 +92,8 @@ def family_of(term: Term, part: RoleFit, directed: bool) -> Family:
         factors = [factor for factor in factors if factor.name != "above"]
     pulls = {factor.name: slope(factor) for factor in factors}
     walks = {factor.name for factor in factors if factor.rule.reads == "neighbours"}
-    if pulls.get("reciprocity", 0) < 0 and pulls.keys() <= {"reciprocity", "walk"}:
-        return _CLOSING_ONE_WAY if "walk" in pulls else _ONE_WAY
+    if pulls.get("reciprocity", 0) < _SELDOM and pulls.keys() <= {"reciprocity", "walk"}:
+        return CLOSING_ONE_WAY if "walk" in pulls else ONE_WAY
     is_shunning = any(pulls.get(name, 0) < 0 for name in (*walks, *_RETURNS, "triangles"))
     if pulls.keys() - BUILT_IN or is_shunning:
         return Family(term.text(3), "")

@@ -128,8 +128,12 @@ def _chooser(part: RoleFit, directed: bool) -> str:
 
 def _picked(part: RoleFit, directed: bool, term: Term, numbers: Numbers) -> str:
     """``meaning``, in the names of the sides if there are two."""
-    if term.is_walk and family_of(term, part, directed) == _families.CHANCE:
+    family = family_of(term, part, directed)
+    if term.is_walk and family == _families.CHANCE:
         return _with_noun(part, blind(term))
+    is_written = all(each.fixed for name, each in numbers.items() if name != "weight")
+    if is_written and family in (_families.ONE_WAY, _families.CLOSING_ONE_WAY):
+        return family.picks
     text = meaning(term, numbers)
     templates = term.factors[0].rule.two_mode_meanings
     if part.sides and templates and not term.is_product:

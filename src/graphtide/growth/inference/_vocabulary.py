@@ -85,9 +85,9 @@ class Vocabulary:
             sizes = np.diff(events.start)
             walked += np.bincount(events.node, np.repeat(sizes > 1, sizes), len(degree))
         return {
-            "walk": walked @ np.bincount(ends, near) / 2,
-            "assortativity": 2 * walked @ degree,
-            "product": 10 * walked @ np.bincount(ends, degree[others]),
+            "walk": float(walked @ np.bincount(ends, near) / 2),
+            "assortativity": float(2 * walked @ degree),
+            "product": float(10 * walked @ np.bincount(ends, degree[others])),
         }
 
     @cached_property

@@ -59,6 +59,7 @@ def test_a_curve_that_chance_has_tilted_is_no_preference(way):
 def test_a_written_law_that_chance_matches_is_no_preference():
     law = gt.growth.fit(blind("source_first"), "power")
     assert law.roles[0].plain_chance == "source_first"
+    assert law.parameter("power", "alpha").unsettled == "by_chance"
     assert law.findings()[0][1].startswith("This is no sign of a preference")
 
 

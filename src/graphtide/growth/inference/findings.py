@@ -87,6 +87,8 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
     often = f"{percent(share.weight)} of the time"
     if any(each.unsettled == "no_bounds" for each in weights):
         often = "for a share of the time that the history does not settle"
+    elif all(each.unsettled == "for_twins" for each in weights):
+        often += ", only to bring twins closer"
     elif share.weight < 0:
         often = f"less often (weight {share.weight:.2f})"
     if not share.family.picks:
@@ -180,6 +182,8 @@ def of_coverage(account: Account, choices: int) -> str:
 def _how_often(weight: Parameter) -> str:
     if weight.unsettled == "few_links":
         return "in a handful of cases"
+    if weight.unsettled == "for_twins":
+        return f"{percent(weight.estimate)} of the time, only to bring twins closer"
     if weight.unsettled:
         return "for a share of the time that the history does not settle"
     if weight.estimate < 0:

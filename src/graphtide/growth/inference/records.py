@@ -36,9 +36,12 @@ def title_of(scope: Scope, side: str | None = None, chosen: str | None = None) -
     return title if chosen is None else f"{title} picking {plural(chosen)}"
 
 
-Unsettled = Literal["no_upper_bound", "no_lower_bound", "no_bounds", "few_links"]
+Unsettled = Literal[
+    "no_upper_bound", "no_lower_bound", "no_bounds", "few_links", "by_chance", "for_twins"
+]
 """Why an estimate is no finding: its interval runs to the end of the range that is searched, at one
-side or both, or only a handful of links bear on it."""
+side or both; only a handful of links bear on it; a kind of chance explains as much; or its term is
+there only to bring twins closer."""
 
 PlainChance = Literal["even_pairs", "source_first", "target_first"]
 """How chance may make an internal link: evenly among the free pairs, or always from one side."""

@@ -13,7 +13,7 @@ from graphtide.growth.inference.optimiser import LARGE, PRECISE, estimate, softe
 from graphtide.growth.inference.plain_chance import explaining
 from graphtide.growth.inference.profile_likelihood import ProfileLikelihood
 from graphtide.growth.inference.records import Impossible, Parameter, RoleFit, Scope, scope_of
-from graphtide.growth.inference.unsettled import HANDFUL, marked
+from graphtide.growth.inference.unsettled import HANDFUL, by_chance, marked
 from graphtide.growth.likelihood.objective import Likelihood, log_likelihood, random_log_likelihood
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import Law, Role
@@ -71,6 +71,8 @@ def fit_role(
     can_refit = history.size_before(batches.stop)[1] <= (_QUICK_LINKS if brief else LARGE)
     side = scope_of(roles[0], history.sides)[1] if scope == "new" else None
     numbers = _parameters(likelihood, optimum.point, profile, tests, scope, can_refit)
+    plain_chance = explaining(history, roles, batches, value, space.dimension)
+    numbers = tuple(map(by_chance, numbers)) if plain_chance else numbers
     names = [term.text(4) for term in law.terms]
     return RoleFit(
         scope,
@@ -89,7 +91,7 @@ def fit_role(
         at_edge=at_edge,
         side=side,
         sides=history.sides,
-        plain_chance=explaining(history, roles, batches, value, space.dimension),
+        plain_chance=plain_chance,
     )
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from graphtide.growth.inference.records import Parameter, RoleFit, Unsettled
 from graphtide.numerics.tails import Z95
 
+_NEEDED = 0.01
+"""The p-value that a term needs, as one of the many that guidance may add."""
 HANDFUL = 10
 """A number that fewer choices than this bear on is no finding."""
 UNMARKED_VERSIONS = ("0.1.0", "0.2.0")
@@ -30,6 +32,17 @@ def marked(number: Parameter, is_open: OpenEnds, choices: float, is_rare: bool) 
         # One open end is no doubt: a weight of 0 or 1 is a finding.
         why, is_few = by_bounds((is_flat or all(is_open),) * 2), 0 < choices < HANDFUL
     return replace(number, unsettled=why or ("few_links" if is_few else None))
+
+
+def by_chance(number: Parameter) -> Parameter:
+    """Of a law that a kind of chance matches. Its test was against another kind, and is void."""
+    return number if number.fixed else replace(number, p_value=None, unsettled="by_chance")
+
+
+def for_twins(number: Parameter) -> Parameter:
+    """Of a law that twins have guided."""
+    is_needless = number.name == "weight" and (number.p_value or 0.0) > _NEEDED
+    return replace(number, unsettled="for_twins") if is_needless else number
 
 
 def inherited(part: RoleFit, earlier: Sequence[Parameter]) -> RoleFit:

@@ -46,6 +46,8 @@ _UNSETTLED: dict[Unsettled, str] = {
     "no_lower_bound": "the history sets no lower limit",
     "no_bounds": "any value suits the history",
     "few_links": "only a handful of links tell",
+    "by_chance": "a kind of chance explains the links as well",
+    "for_twins": "it brings twins closer, and the likelihood has no need of it",
 }
 
 

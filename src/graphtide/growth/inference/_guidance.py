@@ -29,7 +29,7 @@ _CLEAR_MISS, _CLEAR_FOR_MANY = 5.0, 2.5
 """In the twins' own standard deviations. A law of a few terms may be the true one, whose twins must
 hardly ever be taken to miss."""
 _CHECKING_TWINS = 6
-_ROUNDS = 6
+_ROUNDS = 7
 _LINKS_A_ROUND = 1_200_000
 _FORGETTING = 0.7
 _LEAST_WEIGHT = 0.01
@@ -96,16 +96,27 @@ def _closer(weights: GuidedWeights, twins: GuidingTwins, grown: Floats) -> Float
     """``grown`` has the statistics of twins at the likeliest weights."""
     point, rng = weights.likeliest, np.random.default_rng(0)
     points, trust = np.tile(point, (len(grown), 1)), np.ones(len(grown))
-    for _ in range(_ROUNDS):
+    is_central, size, path = trust > 0, _round_size(twins), []
+    for place in range(_ROUNDS):
         axes = weights.axes(point)
-        steps = rng.standard_normal((_round_size(twins) // 2, len(point))) @ axes
-        tried = np.array([weights.rounded(point + step) for step in (*steps, *-steps)])
+        steps = rng.standard_normal((size, len(point))) @ axes
+        steps[: size // 3 * bool(place)] = 0.0
+        tried = np.array([weights.rounded(point + step) for step in steps])
         points = np.vstack([points, tried])
         grown = np.vstack([grown, twins.grow([*map(weights.laws_at, tried)])])
-        trust = np.append(trust * _FORGETTING, np.ones(len(tried)))
-        response = _regressed(points, twins.steady_misses(grown, trust), trust, axes)
-        point = weights.best(response, point)
-    return point
+        trust = np.append(trust * _FORGETTING, np.ones(size))
+        is_central = np.append(is_central, ~steps.any(axis=1))
+        # Scattering itself swells the hubs, so only twins that had none can set the plane's level.
+        level = trust * is_central
+        slopes = _slopes(points, twins.steady_misses(grown), trust, axes)
+        here = twins.misses(grown) + (point - points) @ slopes.T
+        response = Response(
+            point, np.quantile(here, 0.5, 0, method="inverted_cdf", weights=level), slopes
+        )
+        point = weights.rounded(weights.best(response, point), _LEAST_WEIGHT)
+        path.append(point)
+    # Each round follows the luck of its few twins, which a mean evens out.
+    return weights.rounded(np.mean(path[_ROUNDS // 2 :], axis=0))
 
 
 def _proposed(history: History, first: Proposal, law: Law) -> Proposal:
@@ -130,7 +141,7 @@ def _likeliest(history: History, role: Role, proposal: Proposal) -> Law:
     return space.law_at(rounded(point, space.region))
 
 
-def _regressed(points: Floats, misses: Floats, trust: Floats, axes: Floats) -> Response:
+def _slopes(points: Floats, misses: Floats, trust: Floats, axes: Floats) -> Floats:
     """Ridge regression, with the penalty under which each statistic is likeliest.
 
     A step along any of the ``axes`` is expected to matter as much as one along another.
@@ -145,4 +156,4 @@ def _regressed(points: Floats, misses: Floats, trust: Floats, axes: Floats) -> R
         deviance = len(values) * np.log(np.maximum(unexplained, 1e-12))
         penalty = penalties[np.argmin(deviance + np.log1p(sizes**2 / penalties).sum(axis=1))]
         slopes.append(scale @ (right.T @ (along * sizes / (sizes**2 + penalty))))
-    return Response(centre, middle, np.array(slopes))
+    return np.array(slopes)

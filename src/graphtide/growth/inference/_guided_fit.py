@@ -8,6 +8,7 @@ import numpy as np
 
 from graphtide.growth.data.protocol import HistoryLike
 from graphtide.growth.inference.records import Parameter, RoleFit
+from graphtide.growth.inference.unsettled import for_twins
 from graphtide.growth.likelihood.objective import log_likelihood
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import Law, Role
@@ -26,7 +27,8 @@ def as_guided(fit: RoleFit, law: Law, history: HistoryLike, role: Role, batches:
             return number
         low = None if number.low is None else min(number.low, value)
         high = None if number.high is None else max(number.high, value)
-        return replace(number, estimate=value, low=low, high=high, likeliest=number.estimate)
+        both = replace(number, estimate=value, low=low, high=high, likeliest=number.estimate)
+        return for_twins(both)
 
     value = log_likelihood(history, parse_law(law.text()), (role,), batches)
     return replace(

@@ -71,11 +71,16 @@ class GuidingTwins:
             ratios = np.log((own + _NEXT_TO_NOTHING) / (real + _NEXT_TO_NOTHING))
             return np.nan_to_num(np.where(steps, (own - real) / steps, ratios / _LOG_RATIO))
 
-    def steady_misses(self, grown: Floats, trust: Floats) -> Floats:
-        """The largest degree is mostly luck, so each twin's is foretold from all its hubs."""
-        misses, norms = self.misses(grown), np.log(grown[:, len(self.names) :]) / _LOG_RATIO
-        misses[:, self._hubs] = norms + np.average(misses[:, self._hubs] - norms, 0, trust)
-        return misses
+    def steady_misses(self, grown: Floats) -> Floats:
+        """But for a constant. The largest degree is mostly luck, so all the hubs stand for it.
+
+        A twin that happens to run away would outweigh the rest, and is held to their range.
+        """
+        misses = self.misses(grown)
+        misses[:, self._hubs] = np.log(grown[:, len(self.names) :]) / _LOG_RATIO
+        low, high = np.quantile(misses, [0.25, 0.75], axis=0)
+        reach = np.maximum(high - low, 1)
+        return np.clip(misses, low - reach, high + reach)
 
     def ran_away(self, twin: Floats) -> bool:
         return bool((twin[self._hubs] > _RUNAWAY * self.real[self._hubs]).any())

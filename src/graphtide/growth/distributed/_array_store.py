@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
+from threading import Lock
 from types import SimpleNamespace
 from typing import IO, Any
 
@@ -15,6 +16,10 @@ from numpy.typing import NDArray
 from graphtide.core.files import naming_failure
 
 Arrays = Mapping[str, NDArray[Any]]
+
+_PARSING = Lock()
+"""NumPy parses a file's header with ``ast``, which some releases of Python 3.11 and 3.12 get wrong
+in two threads at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,8 @@ class ArrayStore(Arrays):
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         # Copy-on-write, since a kernel would be compiled again for arrays that are read-only.
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="c"))
+        with _PARSING:
+            return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="c"))
 
     def __contains__(self, name: object) -> bool:
         return (self.folder / f"{name}.npy").exists()

@@ -18,7 +18,7 @@ from graphtide.growth.data.history import History
 from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._guided_weights import GuidedWeights, Response, rounded
 from graphtide.growth.inference._guiding_twins import WORTH, GuidingTwins, distance
-from graphtide.growth.inference._model_selection import MAX_TERMS
+from graphtide.growth.inference._many_terms import MAX_TERMS
 from graphtide.growth.inference.optimiser import estimate, softened
 from graphtide.growth.inference.records import Guidance, GuidingStatistic
 from graphtide.growth.likelihood.objective import Likelihood

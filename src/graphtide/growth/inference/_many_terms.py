@@ -19,6 +19,8 @@ from graphtide.growth.model.rule import CLOCKS
 from graphtide.growth.model.weight_tables import rules_none_out
 from graphtide.numerics.newton import Optimum, Region, maximise
 
+MAX_TERMS = 5
+"""In a law of a few terms."""
 _LEAST_GAIN = 5.0
 """The log-likelihood that a term must earn, as one of some eighty."""
 _LEAST_SHARE = 0.002
@@ -79,6 +81,8 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
             kept.insert(kept.index(own[0]), replace(law.terms_of(draw)[0], weight=0.0))
     if len(law.draws) == 1:
         return ManyTerms(Law(tuple(kept)), len(kept) > _MOST_OF_FEW)
+    if len({frozenset(factor.name for factor in term.factors) for term in kept}) > MAX_TERMS:
+        return ManyTerms(Law(tuple(kept)), True)
     # A walk is uniform on a first draw, and stands for chance there.
     shared = likelihood_of(list(dict.fromkeys(term.plain for term in (law.terms[0], *kept))))
     loss = optimum.value - _with_orders(shared, _fitted(shared).point).value

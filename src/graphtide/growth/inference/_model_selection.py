@@ -24,7 +24,7 @@ from graphtide.growth.inference._candidates import (
     name_of,
 )
 from graphtide.growth.inference._expansion import bound
-from graphtide.growth.inference._many_terms import ManyTerms, many_terms
+from graphtide.growth.inference._many_terms import MAX_TERMS, ManyTerms, many_terms
 from graphtide.growth.inference._vocabulary import DIRECTED_EXTRAS, EXTRAS, Vocabulary
 from graphtide.growth.inference.plain_chance import gains_over_random
 from graphtide.growth.inference.records import Contest, RivalLaw
@@ -36,7 +36,6 @@ from graphtide.growth.model.law import Law, Role, is_new
 from graphtide.growth.model.rule import ATTRIBUTES
 
 HELD_OUT = 0.2
-MAX_TERMS = 5
 
 _STANDARD = ("random", "degree", "power", "pfp", "random + degree")
 _BASES = (*_STANDARD, "random + power", "random + pfp")

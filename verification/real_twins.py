@@ -15,6 +15,7 @@ HISTORIES = {
     "CollegeMsg": ("collegemsg", False),
     "`route_net.txt`": ("growth/route_net.txt", False),
     "`facebook.dat`": ("growth/facebook.dat", False),
+    "PubMed, directed": ("pubmed", True),
     "CollegeMsg, directed": ("collegemsg", True),
     "Enron, directed": ("events/enron.csv.gz", True),
     "Co-authors": ("growth/coauthor.pafit.txt", False),

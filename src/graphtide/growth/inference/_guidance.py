@@ -25,7 +25,7 @@ from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.law import Law, Role
 from graphtide.growth.model.parameters import Space
 
-_CLEAR_MISS, _CLEAR_FOR_MANY = 5.0, 2.5
+_CLEAR_MISS, _CLEAR_FOR_MANY = 5.0, 1.5
 """In the twins' own standard deviations. A law of a few terms may be the true one, whose twins must
 hardly ever be taken to miss."""
 _CHECKING_TWINS = 6
@@ -57,11 +57,12 @@ def guided(
     if not roles:
         return proposals, None
     weights = GuidedWeights(history, likeliest, roles)
-    point, outcomes = _closer(weights, twins, grown), [(weights.likeliest, before)]
+    size = _round_size(twins, likeliest)
+    point, outcomes = _closer(weights, twins, grown, size), [(weights.likeliest, before)]
     # Only the twins' own verdict counts in the end, and a hub that runs away is never kept.
     for taming in _TAMING:
         point = weights.rounded(point + taming * (weights.tame - point), _LEAST_WEIGHT)
-        grown = twins.grow([weights.laws_at(point)] * (_round_size(twins) // 2))
+        grown = twins.grow([weights.laws_at(point)] * (size // 2))
         outcomes.append((point, np.median(grown, axis=0)))
         if not twins.ran_away(outcomes[-1][1]):
             break
@@ -88,15 +89,18 @@ def _movable(history: History, laws: Mapping[Role, Law], least_share: float) -> 
     return [role for role in laws if laws[role].text() != "random" and choices[role] >= least]
 
 
-def _round_size(twins: GuidingTwins) -> int:
-    return int(np.clip(_LINKS_A_ROUND // twins.links, 6, 30))
+def _round_size(twins: GuidingTwins, laws: Mapping[Role, Law]) -> int:
+    """A product with a walk weighs every node that it reaches, and so makes a twin dearer."""
+    terms = (term for law in laws.values() for term in law.terms)
+    cost = 3 if any(term.is_pairwise and term.reads("neighbours") for term in terms) else 1
+    return int(np.clip(_LINKS_A_ROUND // twins.links // cost, 6, 30))
 
 
-def _closer(weights: GuidedWeights, twins: GuidingTwins, grown: Floats) -> Floats:
+def _closer(weights: GuidedWeights, twins: GuidingTwins, grown: Floats, size: int) -> Floats:
     """``grown`` has the statistics of twins at the likeliest weights."""
     point, rng = weights.likeliest, np.random.default_rng(0)
     points, trust = np.tile(point, (len(grown), 1)), np.ones(len(grown))
-    is_central, size, path = trust > 0, _round_size(twins), []
+    is_central, path = trust > 0, []
     for place in range(_ROUNDS):
         axes = weights.axes(point)
         steps = rng.standard_normal((size, len(point))) @ axes

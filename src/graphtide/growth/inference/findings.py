@@ -85,7 +85,8 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
     """How often one family picks, and what."""
     weights = [numbers["weight"] for _, numbers in share.terms]
     often = f"{percent(share.weight)} of the time"
-    if any(each.unsettled == "no_bounds" for each in weights):
+    # Terms of one family can stand in for each other, though their sum is well known.
+    if [each.unsettled for each in weights] == ["no_bounds"]:
         often = "for a share of the time that the history does not settle"
     elif all(each.unsettled == "for_twins" for each in weights):
         often += ", only to bring twins closer"

@@ -105,6 +105,9 @@ class Vocabulary:
         long = [memory for memory in memories if memory > links / _LONG]
         names = [*_OF_DEGREE, self._capped("degree"), "triangles", *DIRECTED_EXTRAS, "unanswered"]
         names += ["fitness(0.5)", "fitness(4)"]
+        if "internal" in self.roles:
+            # Without these, a fixed count of links to send passes for ageing, and hubs for closure.
+            names += ["product(out_degree^-6)", "product(in_degree^1.4)"]
         for memory in memories:
             names += [f"{name}({memory})" for name in ("recent", "age", "activity")]
             names += [f"product(activity({memory})^{b})" for b in (0.5, 1.5) if memory > 3]

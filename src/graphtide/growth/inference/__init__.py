@@ -1,11 +1,10 @@
 """From a history to a fitted law, with its errors, rivals and regimes."""
 
+from graphtide.growth.inference._regime_wording import drift_note, regime_tables
 from graphtide.growth.inference.role_fit import fit_role
 from graphtide.growth.inference.wording import (
-    drift_note,
     guidance_blocks,
     number_blocks,
-    regime_tables,
     rival_name,
 )
 

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
 from graphtide.growth._kernels.likelihood.four_cycles import cheapest_method
 from graphtide.growth.data.history import History
 from graphtide.growth.inference._candidates import Names
@@ -75,7 +74,7 @@ class Vocabulary:
         return slow
 
     @cached_property
-    def _work(self) -> dict[str, Floats]:
+    def _work(self) -> dict[str, float]:
         """Of one pass. The graph is, on average, half as large as at the end."""
         history, log = self.history, self.history.log
         degree = history.degree.astype(np.float64)

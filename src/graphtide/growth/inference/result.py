@@ -7,7 +7,7 @@ import polars as pl
 
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth.data import Account, OuterModel
-from graphtide.growth.inference import findings, plots, unsettled, wording
+from graphtide.growth.inference import _regime_wording, findings, plots, unsettled, wording
 from graphtide.growth.inference._readings import is_long
 from graphtide.growth.inference.records import (
     Change,
@@ -134,7 +134,7 @@ class GrowthFit(Result):
         if self.fitness_rival:
             yield findings.rich_or_different(self.fitness_rival)
         if self.regimes:
-            yield from wording.regimes(
+            yield from _regime_wording.regimes(
                 self.regimes, self.changes, self.drift, self.is_capped, self.directed
             )
 

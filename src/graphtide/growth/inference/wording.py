@@ -17,12 +17,9 @@ from graphtide.growth.inference._readings import (
     written_terms,
 )
 from graphtide.growth.inference.records import (
-    Change,
-    ChangeKind,
     Guidance,
     Parameter,
     PlainChance,
-    Regime,
     RivalLaw,
     RoleFit,
     Unsettled,
@@ -30,9 +27,8 @@ from graphtide.growth.inference.records import (
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import DRAWS, Sides
 from graphtide.measures import statistics_for
-from graphtide.network import Moment
 from graphtide.network.modes import singular
-from graphtide.results import Bullets, Description, Plain, Text, TextTable, caption
+from graphtide.results import Bullets, Plain, Text, TextTable, caption
 from graphtide.results.text import counted, listed, number, percent
 
 NOT_CONVERGED = "The fit did not settle, so these numbers may not be the best ones."
@@ -51,7 +47,7 @@ _UNSETTLED: dict[Unsettled, str] = {
 }
 
 
-def _short_model(part: RoleFit, terms: Sequence[str], directed: bool) -> str:
+def short_model(part: RoleFit, terms: Sequence[str], directed: bool) -> str:
     """As an expression or, if that would be long, by its families."""
     mixtures = []
     for draw, name in draws_of(part, directed).items():
@@ -260,7 +256,7 @@ def role(part: RoleFit, directed: bool, brief: Sequence[str] = ()) -> Iterator[P
         yield caption(f"{part.title} ({score}), by {counted(len(terms), 'term')}:")
         yield Bullets(brief)
     else:
-        yield caption(f"{part.title} ({score}): {_short_model(part, terms, directed)}")
+        yield caption(f"{part.title} ({score}): {short_model(part, terms, directed)}")
     yield from number_blocks(part, directed)
     if terms != part.terms:
         yield "degree is the curve's first power, and each above(k) is added to it from k links on."
@@ -326,91 +322,3 @@ def guidance_blocks(guidance: Guidance, sides: Sides | None) -> list[Plain]:
 def _statistic(name: str, sides: Sides | None) -> str:
     described = statistics_for(sides).get(name)
     return described.title if described else name.replace("_", " ").capitalize()
-
-
-_CHANGED: dict[ChangeKind, str] = {
-    "inner": "how partners are chosen",
-    "outer": "how many links of each kind appear",
-    "both": "both how many links appear and how partners are chosen",
-}
-_DRIFTING: dict[ChangeKind, str] = {
-    "inner": "law's best numbers drift, as they can even under a fixed rule.",
-    "outer": "mix of newcomers and links drifts.",
-    "both": "mix of newcomers and links drifts, and so do the law's best numbers, as they can "
-    "even under a fixed rule.",
-}
-
-
-def drift_note(drift: ChangeKind | None, *, is_capped: bool = False, besides: bool = False) -> str:
-    """What may move with no time of change, each sentence after a space. Empty if nothing does."""
-    capped = " That is as many regimes as are looked for, so the law may simply keep drifting."
-    opening = "Besides, the" if besides else "The"
-    return capped * is_capped + (f" {opening} {_DRIFTING[drift]}" if drift else "")
-
-
-def _pace(regime: Regime) -> str:
-    """The outer model, in brief."""
-    if not regime.newcomers:
-        return "no newcomers"
-    internal = regime.outer.internal_links / (1 + regime.outer.pairs + regime.outer.followers)
-    each = f"{number(regime.links / regime.newcomers)} links for each newcomer"
-    return f"{each}, {number(internal, 2)} of them internal" if internal > 0.005 else each
-
-
-def regimes(
-    found: Sequence[Regime],
-    changes: Sequence[Change],
-    drift: ChangeKind | None,
-    is_capped: bool,
-    directed: bool,
-) -> Description:
-    is_fixed = not any(part.fitted_numbers for regime in found for part in regime.roles)
-    untested = (
-        " This law leaves no number to fit, so a change in it cannot show: try 'random + degree'."
-        * is_fixed
-    )
-    aside = drift_note(drift, is_capped=is_capped) + untested
-    if not changes:
-        tested = "the outer model" if is_fixed else "the law or the outer model"
-        when = " at any one time" * bool(drift)
-        yield f"One regime: there is no clear sign that {tested} changed{when}.{aside}"
-        return
-    yield f"{len(found)} regimes.{aside}"
-    for place, (change, regime) in enumerate(zip((None, *changes), found, strict=True), 1):
-        if change:
-            yield caption(
-                f"Change at {change.time} (95%: {change.earliest} to {change.latest}, "
-                f"p {significance(change.p_value)}), in {_CHANGED[change.kind]}"
-            )
-        span = f"{regime.start} to {regime.end}, {counted(regime.links, 'link')}"
-        yield Text(f"Regime {place}: {span}, {_pace(regime)}", "heading")
-        for part in regime.roles:
-            yield from role(part, directed)
-
-
-def regime_tables(
-    found: Sequence[Regime], changes: Sequence[Change], shown: Mapping[Moment, str], directed: bool
-) -> tuple[TextTable, TextTable]:
-    """A row a change, and a row a regime, with each time as it is ``shown``."""
-    by_change = [
-        (
-            shown[change.time],
-            f"{shown[change.earliest]} to {shown[change.latest]}",
-            _CHANGED[change.kind],
-            significance(change.p_value),
-        )
-        for change in changes
-    ]
-    by_regime = [
-        (
-            f"{shown[regime.start]} to {shown[regime.end]}" if part is regime.roles[0] else "",
-            _pace(regime) if part is regime.roles[0] else "",
-            f"{part.title}: {_short_model(part, part.terms, directed)}",
-        )
-        for regime in found
-        for part in regime.roles
-    ]
-    return (
-        TextTable(("Change", "95% interval", "In", "p"), by_change, left=3),
-        TextTable(("Regime", "Pace", "Law"), by_regime, left=3),
-    )

@@ -7,7 +7,7 @@ from graphtide.growth.inference.records import (
     ChangeKind,
     Regime,
 )
-from graphtide.growth.inference.wording import short_model
+from graphtide.growth.inference.wording import role, short_model, significance
 from graphtide.network import Moment
 from graphtide.results import Description, Text, TextTable, caption
 from graphtide.results.text import counted, number

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import graphtide as gt
-from graphtide.growth.diagnostics.twins import TWO_MODE_COMPARED
 from graphtide.growth.forecasting._wording import METHOD_TITLES
+from graphtide.growth.inference.records import TWO_MODE_COMPARED
 from verification.study import print_table
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

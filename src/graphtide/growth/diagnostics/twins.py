@@ -20,7 +20,7 @@ from graphtide.growth.diagnostics._final_statistics import final_statistics, liv
 from graphtide.growth.diagnostics.descriptions import COUNTS, LIVE_COUNTS
 from graphtide.growth.diagnostics.records import Band
 from graphtide.growth.diagnostics.twins_result import Twins
-from graphtide.growth.inference.records import Guidance
+from graphtide.growth.inference.records import COMPARED, TWO_MODE_COMPARED, Guidance
 from graphtide.growth.inference.result import GrowthFit
 from graphtide.growth.model.law import ENDS
 from graphtide.growth.simulation.link_ends import Ends, lives_of_twin, turnover_for
@@ -35,9 +35,6 @@ from graphtide.results import Provenance
 if TYPE_CHECKING:
     from graphtide.events.removals.turnover import Spans, Turnover
 
-COMPARED = ("max_degree", "top_clique", "assortativity", "clustering")
-"""A replay has the real count of nodes and links, so only these can differ."""
-TWO_MODE_COMPARED = ("source_max_degree", "target_max_degree", "assortativity", "clustering")
 _SIDE_TAILS = tuple(f"{end}_degree_tail" for end in ENDS)
 _GINIS = ("degree_gini", *(f"{end}_degree_gini" for end in ENDS))
 _SHARES = ("clustering", "density", "reciprocity", "degree_tail", *_SIDE_TAILS, *_GINIS)

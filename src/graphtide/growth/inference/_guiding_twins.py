@@ -13,9 +13,10 @@ from graphtide.growth._kernels.simulate.draws import LinkPlan
 from graphtide.growth.data.history import History
 from graphtide.growth.data.outer_model import replayed
 from graphtide.growth.drawing.simulator import Laws, fill
+from graphtide.growth.inference.records import COMPARED, TWO_MODE_COMPARED
 from graphtide.growth.model.attributes import Attributes
 from graphtide.measures.prefixes import measure_prefixes
-from graphtide.network import Network
+from graphtide.network import Network, first_appearances
 from graphtide.numerics.adjacency import degrees
 
 WORTH = 0.025
@@ -25,8 +26,6 @@ _RUNAWAY = 3.0
 _MOST_LINKS = 400_000
 """Beyond the starting graph. Of a longer history, only the first are grown."""
 _CLIQUE_WORK = 20_000_000
-_ONE_MODE = ("max_degree", "top_clique", "assortativity", "clustering")
-_TWO_MODES = ("source_max_degree", "target_max_degree", "assortativity", "clustering")
 _DIFFERENCES = {"assortativity": 0.05, "reciprocity": 0.07}
 _LOG_RATIO = 0.18
 """With those: how far off a statistic may be, and still look like the real one."""
@@ -50,7 +49,7 @@ class GuidingTwins:
     def __init__(self, history: History, executor: Executor | None) -> None:
         history = _in_own_order(history)
         returns = ("reciprocity",) * history.directed
-        self.names = _TWO_MODES if history.sides else _ONE_MODE + returns
+        self.names = TWO_MODE_COMPARED if history.sides else COMPARED + returns
         self.links, plan = len(history.log.tail), replayed(history)
         self.real = _measured(self.names, plan, history.log.tail, history.log.head)
         self._grown = partial(_grown, self.names, plan, history.directed, history.attributes)
@@ -111,8 +110,7 @@ def _measured(names: tuple[str, ...], plan: LinkPlan, tail: Ints, head: Ints) ->
     side, nodes = plan.side if len(plan.side) else None, int(plan.batch_nodes[-1])
     values = measure_prefixes(tail, head, nodes, np.array([len(tail)]), _CLIQUE_WORK, side).values
     if "reciprocity" in names:
-        pairs = tail.astype(np.int64) * nodes + head, head.astype(np.int64) * nodes + tail
-        values["reciprocity"] = np.isin(*pairs).mean(keepdims=True)
+        values["reciprocity"] = 2 * (~first_appearances(tail, head, False)).mean(keepdims=True)
     powers = degrees(tail, head, nodes).astype(np.float64) ** _NORM
     norms = np.bincount(np.zeros(nodes, np.int8) if side is None else side, powers) ** (1 / _NORM)
     return np.array([*(values[name][0] for name in names), *norms], np.float64)

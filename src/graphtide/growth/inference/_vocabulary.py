@@ -160,8 +160,7 @@ class Vocabulary:
         history, log = self.history, self.history.log
         if not history.directed or "internal" not in self.roles:
             return False
-        ends = np.stack([log.tail, log.head]).astype(np.int64)
-        returned = np.isin(*(ends * len(history.degree) + ends[::-1])).mean()
+        returned = 2 * (~log.is_new_pair).mean()
         return bool(returned < _FEW_RETURNED and self._work["product"] <= _MOST_WORK)
 
     @cached_property

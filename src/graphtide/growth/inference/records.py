@@ -206,6 +206,11 @@ class SideRival:
     """None if its nodes come and go too fast to have a lasting fitness."""
 
 
+COMPARED = ("max_degree", "top_clique", "assortativity", "clustering")
+"""A replay has the real count of nodes and links, so only these can differ."""
+TWO_MODE_COMPARED = ("source_max_degree", "target_max_degree", "assortativity", "clustering")
+
+
 @dataclass(frozen=True)
 class GuidingStatistic:
     """A statistic at the end of the history, beside the median twin of each of two laws."""

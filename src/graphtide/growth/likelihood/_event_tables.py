@@ -1,7 +1,7 @@
 """What each term of a law makes of one role's events, and their score under a mixture."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,21 +96,18 @@ class SetTable(EventTable):
 
 class PairTable(EventTable):
     def fill_random(self, param: int) -> None:
-        self.chosen[:, param] = 1 / self._candidates
-
-    @cached_property
-    def _candidates(self) -> Ints:
-        return self.passes.candidates(self.batches)
+        np.divide(1.0, self.passes.candidates(self.batches), out=self.chosen[:, param])
 
     def fill_walk(self, param: int, found: Affinities) -> None:
         """For second ends: the head and then, if undirected, the tail."""
         reach, start, pair, row, _ = self.within(found)
         orders = 1 if self.passes.choices.log.directed else 2
+        candidates = self.passes.candidates(self.batches)
         for first in range(orders):
             draws = slice(2 * first + 1, None, 2 * orders)
             total, own = reach[:, first::2], pair[row[:, 1 - first], start[0] : start[-1]]
             out, is_weighed = self.chosen[draws, param : param + len(reach)].T, total[0] > 0
-            out[0], out[1:] = 1 / self._candidates[draws], 0.0
+            out[0], out[1:] = 1 / candidates[draws], 0.0
             np.divide(own[0], total[0], out=out[0], where=is_weighed)
             np.divide(own[1:] - out[0] * total[1:], total[0], out=out[1:], where=is_weighed)
 

@@ -193,13 +193,11 @@ class LocalEvaluator:
         )
         nudged = space.nudges(index, point)
         for table in self.tables:
-            # A term that reads pairs weighs a first end as the others do.
-            is_apart = term.reads_pairs and (is_new(table.role) or term.draw == "later")
-            if is_apart:
-                pass
-            elif term.reads("nothing") or term.is_walk:
+            # Of a term that reads pairs, only a link's first end is weighed as by the others.
+            by_candidate = not term.reads_pairs or not (is_new(table.role) or term.draw == "later")
+            if by_candidate and (term.reads("nothing") or term.is_walk):
                 table.fill_random(param)
-            else:
+            elif by_candidate:
                 params = slice(param, space.params(index).stop)
                 columns = table.chosen[:, params], table.rest[:, params]
                 if not cache.recall((table.role, table.batches, known), *columns):

@@ -1,4 +1,4 @@
-"""How well gaps are filled: in sinusoids, in the Lorenz system and in the CATS benchmark."""
+"""How well gaps are filled: in measured traffic, the CATS benchmark and simulated series."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from graphtide.states.series import fill
 from verification.study import histories_asked, print_table
 
 CATS = Path(__file__).parents[2] / "shared/data/series"
+ABILENE = CATS.parent / "backbones/abilene-traffic.csv.gz"
 
 
 def scored(readings, gaps, seed, **settings):
@@ -58,8 +59,36 @@ def cats(folder, seed):
     return float(np.mean((guesses - withheld["value"].to_numpy()) ** 2))
 
 
+def traffic(path, seed, count=None):
+    """Six gaps of six hours in each flow. Errors are in units of the flow's mean.
+
+    Returns the RMS errors of ``fill`` and of straight lines, the share of readings inside the
+    bands, and the lowest end of a band.
+    """
+    table = pl.read_csv(path).pivot(["source", "target"], index="time", values="weight")
+    flows = table.drop("time").fill_null(0).to_numpy()[:, :count]
+    flows = flows / flows.mean(axis=0)
+    rng, steps = np.random.default_rng(seed), np.arange(len(flows))
+    gaps = np.column_stack([spaced_gaps(len(flows), 6, 6, rng) for _ in flows.T])
+    series = fill(np.where(gaps, np.nan, flows), rng=seed).series
+    fills = np.array([each.values for each in series]).T
+    lines = np.column_stack(
+        [
+            np.interp(steps, steps[~gap], flow[~gap])
+            for flow, gap in zip(flows.T, gaps.T, strict=True)
+        ]
+    )
+    low, high = np.array([series[flow].band(step) for step, flow in np.argwhere(gaps)]).T
+    errors = (float(np.sqrt(np.mean((guess - flows)[gaps] ** 2))) for guess in (fills, lines))
+    return *errors, float(np.mean((low <= flows[gaps]) & (flows[gaps] <= high))), float(low.min())
+
+
 def main():
     count = histories_asked(__doc__, 30)
+    if ABILENE.is_file():
+        figures = [f"{figure:.3f}" for figure in traffic(ABILENE, 0)]
+        print_table(("Abilene's error", "Straight lines", "Inside", "Lowest band"), [figures])
+        print()
     studies = {"Three sinusoids": [sinusoids(seed) for seed in range(count)]}
     for form in ("linear", "neural"):
         studies[f"Lorenz, {form}"] = [lorenz(seed, form) for seed in range(3)]

@@ -123,6 +123,27 @@ def test_a_forecast_continues_the_months(tmp_path):
     assert filled(tmp_path, text, "--forecast", "2")[-2:] == ["2020-04-01,1", "2020-05-01,1"]
 
 
+def test_a_series_that_is_never_negative_stays_so(tmp_path):
+    rng = np.random.default_rng(0)
+    sunshine = (np.sin(np.arange(200) / 4) + rng.normal(0, 0.1, 200)).clip(0).round(3)
+    rows = [f"{t},{'' if t % 50 > 40 else x}" for t, x in enumerate(sunshine)]
+    text, flags = "\n".join(["time,v", *rows]), ("--bands", "--denoise", "--forecast", "30")
+
+    def least(*more):
+        lines = filled(tmp_path, text, *flags, *more)[1:]
+        return min(float(cell) for line in lines for cell in line.split(",")[1:] if cell)
+
+    assert least() == 0
+    assert least("--signed") < 0
+
+
+def test_one_negative_reading_lets_only_its_own_series_fall_below_zero():
+    falling = 40.0 - np.arange(40) + np.random.default_rng(0).normal(0, 0.05, 40)
+    store, balance = fill(np.column_stack([falling, falling - 1.5]), forecast=10, rng=0).series
+    assert store.values[-1] == store.band(49)[0] == 0 < store.band(49)[1]
+    assert balance.values[-1] < -5
+
+
 @pytest.mark.parametrize("length", [3, 4, 6, 9, 15, 40])
 def test_short_series_get_sober_fills(length):
     rng = np.random.default_rng(length)

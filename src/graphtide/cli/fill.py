@@ -13,6 +13,7 @@ from graphtide.core import progress
 @cli.integer("--forecast N", "Add N steps after the last.")
 @cli.switch("--denoise", "Replace the known values by estimates too.")
 @cli.switch("--bands", "Add columns with each fill's 95% band.")
+@cli.switch("--signed", "Allow negative fills in a series with no negative reading.")
 @cli.integer("--sources N", "Add columns with the N strongest modes.")
 @cli.integer("--order N", "The past steps that the dynamics see.")
 @cli.integer("--states N", "The hidden states that all series share.")

@@ -38,6 +38,7 @@ def fill(
     forecast: int = 0,
     denoise: bool = False,
     bands: bool = False,
+    signed: bool = False,
     sources: int = 0,
     rng: Rng = None,
     executor: Executor | None = None,
@@ -62,6 +63,7 @@ def fill(
         forecast: How many steps to add after the last.
         denoise: Replace the known values by estimates too.
         bands: Add columns with each fill's 95% band.
+        signed: Let fills and bands fall below zero, even in a series with no negative reading.
         sources: Add columns with this many of the strongest modes of the dynamics.
         rng: A seed or a generator, to repeat the run.
         executor: Where the work runs. By default, on local threads.
@@ -125,16 +127,19 @@ def fill(
             split = (Source(p, tuple((unit * course[:, index]).tolist())) for p, course in parts)
             each = replace(each, sources=tuple(split))
             if (blend := found.get(index)) is not None:
+                estimates = centre[index] + unit * blend.values
+                never_negative = not signed and bool(known[place].min() >= 0)
                 each = replace(
                     each,
-                    values=tuple((centre[index] + unit * blend.values).tolist()),
+                    values=tuple((estimates.clip(0) if never_negative else estimates).tolist()),
+                    never_negative=never_negative,
                     std_errors=tuple((unit * np.sqrt(blend.variances)).tolist()),
                     models=blend.weights,
                     masked_error=float(unit * blend.masked_error),
                 )
         series.append(each)
     header, cells = _table(sheet, series, forecast, denoise, bands)
-    settings = dict[str, Any](**numbers, **penalties, **forms, denoise=denoise)
+    settings = dict[str, Any](**numbers, **penalties, **forms, denoise=denoise, signed=signed)
     return Filling(
         header=header,
         cells=cells,
@@ -182,9 +187,9 @@ def _table(
             if (denoise or readings[row] is None) and not math.isnan(each.values[step]):
                 cells[column][row] = _spelled(each.values[step], each.std_errors[step], mark)
         extras: dict[str, list[float]] = {}
-        for suffix, z in (("low", -1.96), ("high", 1.96)) if bands else ():
+        for end, suffix in enumerate(("low", "high") if bands else ()):
             extras[suffix] = [
-                each.values[step] + z * each.std_errors[step] if reading is None else math.nan
+                each.band(step)[end] if reading is None else math.nan
                 for (each, step), reading in zip(rows, readings, strict=True)
             ]
         for k in range(max(len(each.sources) for each in own)):

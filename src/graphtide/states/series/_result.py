@@ -38,6 +38,14 @@ class FilledSeries:
     masked_error: float
     """The RMS error on known values that were hidden. They chose the blend, so it runs low."""
     sources: tuple[Source, ...] = ()
+    never_negative: bool = False
+    """Whether ``values`` and their bands stop at zero."""
+
+    def band(self, step: int) -> tuple[float, float]:
+        """The 95% band of the reading at a step, counted from 0."""
+        half = 1.96 * self.std_errors[step]
+        low, high = self.values[step] - half, self.values[step] + half
+        return 0.0 if self.never_negative and low < 0 else low, high
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,9 +104,9 @@ def _panel(series: FilledSeries) -> Any:
     records = []
     for step, reading in enumerate(series.readings):
         value = series.values[step] if reading is None else reading
-        half = 1.96 * series.std_errors[step] if reading is None else 0
+        low, high = series.band(step) if reading is None else (reading, reading)
         is_near = None in series.readings[max(step - 1, 0) : step + 2]
-        fill = {"fill": value, "low": value - half, "high": value + half}
+        fill = {"fill": value, "low": low, "high": high}
         records.append(
             {"step": step + 1, "reading": reading} | (fill if is_near else dict.fromkeys(fill))
         )

@@ -228,3 +228,20 @@ def test_planning_asks_for_one_network(run, tmp_path):
     assert (done.exit_code, "--futures" in done.stderr) == (2, True)
     with pytest.raises(gt.InputError, match="future_resilience"):
         failure.read_topology(tmp_path / "ahead.json")
+
+
+def test_links_that_have_ended_do_not_count():
+    ahead = small_forecast()
+    log = type(ahead.kept.today)
+    # Today a - b has ended. In each future d joins, and c - a ends.
+    today = log((0, 1, 2), (1, 2, 0), (1, 2, 3), (0,), (3,))
+    added = log((3,), (2,), (4,), (2,), (5,))
+    kept = replace(ahead.kept, nodes=("a", "b", "c"), today=today, added=(added, added))
+    ahead = replace(ahead, kept=kept)
+    found = workflows.future_resilience(ahead, 0.1)
+    path = (0.1 + 0.1 + 0.19) / 3
+    assert [(each.nodes, each.links) for each in (found.today, *found.futures)] == [(3, 2)] * 3
+    assert (found.today.expected_loss, found.expected_loss) == pytest.approx((path, path))
+    duct = failure.Event("duct", 0.5, (0, 1))
+    named = workflows.future_resilience(ahead, demands={"ac": 1, "bc": 1}, groups=[duct])
+    assert (named.today.expected_loss, named.expected_loss) == pytest.approx((0.25, 0.75))

@@ -11,11 +11,14 @@ from graphtide.failure.faults.flowgraph.model import Flowgraph
 from graphtide.failure.faults.flowgraph.unrolling import unroll
 from graphtide.failure.faults.openpsa import read_open_psa
 from graphtide.failure.faults.result import Faults
-from graphtide.failure.formats._tables import read_demands, read_groups, read_pairs
+from graphtide.failure.formats._demands import read_demands
+from graphtide.failure.formats._tables import read_groups, read_pairs
 from graphtide.failure.formats.topologies import read_topology
 from graphtide.failure.layers.assumptions import Disaster, layered_system
+from graphtide.failure.layers.instance import Instance
 from graphtide.failure.layers.losses import Resilience, resilience, resilience_of
-from graphtide.failure.layers.system import Demands, Event, System
+from graphtide.failure.layers.system import Event, System
+from graphtide.failure.layers.topology import Demands
 from graphtide.failure.planning._additions import Additions, links_to_add
 from graphtide.failure.planning._causes import Causes, likely_causes
 from graphtide.failure.planning._critical import Criticality, critical_parts
@@ -33,6 +36,7 @@ __all__ = [
     "Flowgraph",
     "FlowgraphRuns",
     "Formula",
+    "Instance",
     "Resilience",
     "System",
     "Variable",

@@ -1,43 +1,47 @@
-"""A topology with its capacities and demands, whatever file it came from."""
+"""A topology with its capacities, IGP weights and demands, from a file that is parsed whole."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 
-from graphtide.core.arrays import Floats
-from graphtide.io.formats.graphs.document import Document, Item, assemble
+from graphtide.core.errors import phrase
+from graphtide.failure.formats._link_values import LinkColumns, Wanted, table_of
+from graphtide.failure.layers.instance import Instance
+from graphtide.io.formats.graphs.document import Document, assemble
 from graphtide.io.wording import quoted
-from graphtide.network import Clock, Network, Origin, ProbabilisticNetwork
+from graphtide.network import Clock, Origin
 
 
-class Instance(NamedTuple):
-    """What ``read_topology`` returns."""
-
-    network: Network | ProbabilisticNetwork
-    capacity: Floats | None
-    demands: dict[tuple[str, str], float]
-    """The traffic from one named node to another."""
-
-
-def instance_of(document: Document, demands: Iterable[Item], capacity: Floats | None) -> Instance:
-    """Each demand has a ``volume`` among its values. Links of no capacity are left out."""
-    ends, labels = np.array(document.ends(), np.int64).reshape(-1, 2), document.labels()
-    if capacity is not None:
-        ends, capacity = ends[capacity > 0], capacity[capacity > 0]
+def instance_of(document: Document, wanted: Wanted) -> Instance:
+    if document.is_demand_matrix:
+        hint = phrase("Give it as {demands}, beside the network's own file.")
+        raise document.error("it holds demands, and no links", hint)
+    ends, labels = document.ends(), document.labels()
     label_of = {node.ids[0]: label for node, label in zip(document.nodes, labels, strict=True)}
-    traffic: dict[tuple[str, str], float] = {}
-    for ids, values, line, _ in demands:
-        if strangers := [end for end in ids if end not in label_of]:
-            cause = f"a demand ends at no node, {quoted(strangers[0])}"
-            raise document.error(cause, "Give a node's id.", line)
-        if ids[0] != ids[1] and values["volume"]:
-            pair = label_of[ids[0]], label_of[ids[1]]
-            traffic[pair] = traffic.get(pair, 0.0) + values["volume"]
     origin = Origin(document.name, len(ends), {}, (f"It is {document.format}.", *document.notes))
-    links = [(one, other, (0, 0, None)) for one, other in ends.tolist()]
+    links = [(one, other, (0, 0, None)) for one, other in ends]
     nodes = [node.values for node in document.nodes]
     net = assemble(
         labels, nodes, links, [], directed=document.directed, clock=Clock(), origin=origin
     )
-    return Instance(net, capacity, traffic)
+    columns = LinkColumns.of(table_of(document), wanted, in_graph=True)
+    found = columns.instance(net, np.arange(len(ends)))
+    demands = traffic_of(document, label_of)
+    return Instance(
+        found.network, found.capacity, demands, found.igp_weight, found.unit or document.unit
+    )
+
+
+def traffic_of(
+    document: Document, label_of: Mapping[str | None, str]
+) -> dict[tuple[str, str], float]:
+    """Its demands, added up for each pair, without those from a node to itself."""
+    traffic: dict[tuple[str, str], float] = {}
+    for (one, other), values, line, _ in document.demands:
+        if one not in label_of or other not in label_of:
+            cause = f"a demand ends at no node, {quoted(other if one in label_of else one)}"
+            raise document.error(cause, "Give the id of a node of the network.", line)
+        if one != other and values["weight"]:
+            pair = label_of[one], label_of[other]
+            traffic[pair] = traffic.get(pair, 0.0) + values["weight"]
+    return traffic

@@ -3,12 +3,10 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from graphtide.core.sources import glimpse
-from graphtide.failure.formats._instance import Instance, instance_of
 from graphtide.io.formats.graphs.document import Document, Item
-from graphtide.network import Network, ProbabilisticNetwork
 
 _OBJECT = re.compile(r'\{\s*"')
 _Name = str | int
@@ -21,6 +19,8 @@ class _Node(BaseModel):
 
 
 class _Link(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     source: _Name
     target: _Name
     probability: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -44,7 +44,7 @@ def is_json(data: bytes) -> bool:
     return bool(_OBJECT.match(glimpse(data)))
 
 
-def parse(text: bytes, name: str, directed: bool | None) -> Instance:
+def parse(text: bytes, name: str, directed: bool | None) -> Document:
     """``text`` is UTF-8. A node goes by its ``name``, or else by its ``id``."""
     document = Document(name, "node-link JSON")
     try:
@@ -57,12 +57,12 @@ def parse(text: bytes, name: str, directed: bool | None) -> Instance:
             "Give what networkx.node_link_data makes, or a .json file written by -o.",
         ) from None
     no_line: Any = None
-    demands = [
-        Item((source, target), {"volume": volume}, no_line)
+    document.demands = [
+        Item((source, target), {"weight": volume}, no_line)
         for source, row in file.graph.demands.items()
         for target, volume in row.items()
     ]
-    if any(each.values["volume"] and each.ids[0] != each.ids[1] for each in demands):
+    if any(each.values["weight"] and each.ids[0] != each.ids[1] for each in document.demands):
         document.notes.append("The traffic is that of its demands.")
     # A drawing's coordinates are left out, as far as their range shows them to be such.
     places = [node.pos for node in file.nodes if node.pos]
@@ -73,11 +73,8 @@ def parse(text: bytes, name: str, directed: bool | None) -> Instance:
         site = zip(("Longitude", "Latitude"), node.pos if on_earth else (), strict=False)
         values: dict[str, Any] = {"label": "" if node.name is None else node.name, **dict(site)}
         document.nodes.append(Item((str(node.id),), values, no_line))
-    document.links = [Item((str(e.source), str(e.target)), {}, no_line) for e in file.edges]
+    for link in file.edges:
+        values = link.model_dump(exclude={"source", "target"}, exclude_none=True)
+        document.links.append(Item((str(link.source), str(link.target)), values, no_line))
     document.directed = file.directed if directed is None else directed
-    found = instance_of(document, demands, None)
-    probabilities = [1.0 if link.probability is None else link.probability for link in file.edges]
-    if min(probabilities, default=1) == 1:
-        return found
-    assert isinstance(found.network, Network)
-    return found._replace(network=ProbabilisticNetwork.of(found.network, probabilities))
+    return document

@@ -1,4 +1,4 @@
-"""Reading demands, shared risks and other tables about pairs of nodes."""
+"""Reading shared risks, and other tables about pairs of nodes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,45 +7,18 @@ from typing import Any
 
 import polars as pl
 
-from graphtide.core.errors import InputError
 from graphtide.failure.layers.system import Event
 from graphtide.io import Table, read_numbers, read_table
-from graphtide.io.columns import vocabulary
+from graphtide.io.columns import link_values, vocabulary
 from graphtide.io.columns.labels import node_labels
 from graphtide.io.columns.vocabulary import first_headed
 from graphtide.io.wording import quoted
 from graphtide.network import Network, ProbabilisticNetwork
 
-_AMOUNT = ("demand", "volume", "traffic", "demand value", "cost", "value", "weight")
+AMOUNT = ("demand", "volume", "traffic", "demand value", "cost", "value", "weight")
 _GROUP = ("group", "srlg", "risk", "event", "name")
 _PROBABILITY = ("probability", "prob", "p", "chance")
-_HEADINGS = (*_AMOUNT, *_GROUP, "probability")
-
-
-def read_demands(data: Any, net: Network | ProbabilisticNetwork) -> dict[tuple[str, str], float]:
-    """Read the traffic between pairs of nodes, from a table of source, target and demand.
-
-    A demand is 1 if left out. Rows of one pair add up, and traffic from a node to itself is left
-    out.
-
-    Args:
-        data: A path, a stream or a data frame.
-        net: The network whose nodes the table names.
-
-    Examples:
-        >>> import io
-        >>> import graphtide as gt
-        >>> path = gt.Network.from_arrays("abc", [0, 1], [1, 2])
-        >>> gt.failure.read_demands(io.StringIO("source,target,demand\\na,c,2\\na,c,3\\n"), path)
-        {('a', 'c'): 5.0}
-    """
-    found: dict[tuple[str, str], float] = {}
-    for pair, amount in read_pairs(data, net):
-        if pair[0] != pair[1] and amount:
-            found[pair] = found.get(pair, 0.0) + amount
-    if not found:
-        raise InputError("no demand is above zero", hint="Give traffic between two nodes.")
-    return dict(sorted(found.items()))
+HEADINGS = (*AMOUNT, *_GROUP, "probability")
 
 
 def read_pairs(
@@ -64,20 +37,35 @@ def read_pairs(
         >>> gt.failure.read_pairs(io.StringIO("source,target,cost\\na,c,7\\n"), path)
         [(('a', 'c'), 7.0)]
     """
-    table = read_table(data, known=partial(is_header, _HEADINGS))
-    column = first_headed(table.header, _AMOUNT)
-    ends = _end_columns(table, [column])
-    others = [each for each in range(table.width) if each not in ends]
+    table = read_table(data, known=partial(is_header, HEADINGS))
+    ends, column = pair_columns(table, AMOUNT, [])
+    amounts = [1.0] * table.height if column is None else _numbers(table, column, math.inf)
+    return list(zip(zip(*both_named(table, ends, net), strict=True), amounts, strict=True))
+
+
+def pair_columns(
+    table: Table, amounts: Sequence[str], spent: list[int]
+) -> tuple[tuple[int, int], int | None]:
+    """The columns of the two nodes, and any of the amount, which may have one of these headers."""
+    column = first_headed([*map(link_values.without_unit, table.header or ())], amounts)
+    ends = _end_columns(table, [column, *spent])
+    others = [each for each in range(table.width) if each not in (*ends, *spent)]
     if column is None and len(others) > 1:
         raise table.header_error("the amount's column is unclear", hint="Head it demand or cost.")
-    column = others[0] if column is None and others else column
-    amounts = [1.0] * table.height if column is None else _numbers(table, column, math.inf)
-    pairs = []
+    return ends, others[0] if column is None and others else column
+
+
+def both_named(
+    table: Table, ends: tuple[int, int], net: Network | ProbabilisticNetwork
+) -> tuple[list[str], list[str]]:
+    """The labels of each row's two nodes."""
+    source, target = [], []
     for row, (one, other) in enumerate(_named(table, ends, net)):
         if other is None:
             raise table.cell_error(ends[1], row, "is empty", hint="Name a node.")
-        pairs.append((one, other))
-    return list(zip(pairs, amounts, strict=True))
+        source.append(one)
+        target.append(other)
+    return source, target
 
 
 def read_groups(data: Any, net: Network | ProbabilisticNetwork) -> tuple[Event, ...]:
@@ -98,7 +86,7 @@ def read_groups(data: Any, net: Network | ProbabilisticNetwork) -> tuple[Event, 
         (Event(name='duct', probability=0.01, links=(0, 1), nodes=()),)
     """
     links = net.links if isinstance(net, ProbabilisticNetwork) else net
-    table = read_table(data, known=partial(is_header, _HEADINGS))
+    table = read_table(data, known=partial(is_header, HEADINGS))
     name, risk = first_headed(table.header, _GROUP), first_headed(table.header, _PROBABILITY)
     if name is None or risk is None:
         hint = "Head the columns group, probability, source and target."

@@ -11,9 +11,12 @@ from numpy.typing import ArrayLike
 
 from graphtide.core import progress
 from graphtide.core.arrays import Bools, Floats
-from graphtide.core.checks import check_choice
+from graphtide.core.checks import check_choice, check_value
 from graphtide.core.errors import InputError, UnsuitableError, phrase
-from graphtide.failure.layers.system import Demands, Event, Routing, System, Topology
+from graphtide.failure.layers import _backbone
+from graphtide.failure.layers.instance import Instance, as_instance
+from graphtide.failure.layers.system import Event, Routing, System
+from graphtide.failure.layers.topology import Demands, Topology
 from graphtide.network import Network, ProbabilisticNetwork
 from graphtide.network.dependencies import checked
 
@@ -40,11 +43,13 @@ class Assumptions(TypedDict, total=False):
     demands: Demands | Mapping[tuple[Any, Any], float] | None
     load: float
     capacity: ArrayLike | None
-    routing: Routing
+    igp_weight: ArrayLike | None
+    peak_load: float | None
+    routing: Routing | None
 
 
 def layered_system(
-    net: Network | ProbabilisticNetwork,
+    net: Network | ProbabilisticNetwork | Instance,
     link_failure: ArrayLike = 0.0,
     *,
     node_failure: ArrayLike = 0.0,
@@ -54,7 +59,9 @@ def layered_system(
     demands: Demands | Mapping[tuple[Any, Any], float] | None = None,
     load: float = 1.0,
     capacity: ArrayLike | None = None,
-    routing: Routing = "reroute",
+    igp_weight: ArrayLike | None = None,
+    peak_load: float | None = None,
+    routing: Routing | None = None,
 ) -> System:
     """Build the layered model: events take down links and nodes, and so lose flows.
 
@@ -63,16 +70,25 @@ def layered_system(
 
     Args:
         net: An undirected network. If it is probabilistic, its links and nodes may also be absent.
+            Or what ``read_topology`` returns, whose capacities, IGP weights and demands are then
+            the defaults. Its capacities count only with demands or a ``peak_load``.
         link_failure: The probability that a link is down: one value, or one a link.
         node_failure: The same for nodes.
         groups: Events that each take down several links, named by their row, or nodes.
         disaster: A disc that takes down what it hits.
         spread: The probability that a link which an event takes down fells each link that it meets.
-        demands: The volume between each pair of labels. By default, one unit between every pair.
+        demands: The volume from one label to another. By default, one unit between every pair,
+            which under ECMP goes each way.
         load: The probability that each demand is offered.
-        capacity: What a link carries at most: one value, or one a link.
-        routing: "reroute" takes the fewest hops that are left, "fixed" has only the shortest path
-            of the intact network, and "protected" has a spare path too.
+        capacity: What a link carries at most: one value, one a link, or a row a link with its two
+            directions. Under ECMP each direction has its own, and otherwise they share it.
+        igp_weight: What ECMP counts for a link, laid out like ``capacity``. By default the
+            network's weights, or else 1.
+        peak_load: Scale the demands so that, with nothing down, the busiest arc has this load.
+        routing: "ecmp" takes the paths of least IGP weight that are left, and splits traffic
+            equally at each hop. It is the default with capacities or IGP weights. "reroute", the
+            default without, takes one path of fewest hops. "fixed" has only the shortest path of
+            the intact network, and "protected" has a spare path too.
 
     Examples:
         >>> import graphtide as gt
@@ -84,12 +100,21 @@ def layered_system(
         G. Liu and C. Ji, "Scalability of network-failure resilience: analysis using multi-layer
         probabilistic graphical models", IEEE/ACM Transactions on Networking 17(1), 2009.
     """
+    given = as_instance(net)
+    net = given.network
     links = net.links if isinstance(net, ProbabilisticNetwork) else _timeless(net)
     if links.directed:
         hint = phrase("Read it with {directed:False}.")
         raise UnsuitableError("resilience takes undirected links", hint=hint)
     if links.node_count < 2:
         raise UnsuitableError("there are fewer than two nodes, and so no traffic to lose")
+    if demands is None and given.demands:
+        demands = given.demands
+    is_sound = peak_load is None or 0 < peak_load <= _backbone.MOST_PEAK_LOAD
+    check_value("peak_load", peak_load, is_sound, "a share of capacity, such as 0.8, up to 10")
+    if routing is None:
+        is_backbone = any(each is not None for each in (capacity, igp_weight, peak_load))
+        routing = "ecmp" if is_backbone or _backbone.is_backbone(given) else "reroute"
     check_choice("routing", routing, get_args(Routing))
     checked(np.array([spread, load], np.float64))
     link = checked(_each(link_failure, links.event_count, "link"))
@@ -107,14 +132,16 @@ def layered_system(
         node += (1 - node) * absent[len(link) :]
     else:
         _refuse_unread_probabilities(net)
-    room = None if capacity is None else _each(capacity, links.event_count, "link")
-    if room is not None and not (room >= 0).all():
-        raise InputError("a capacity is negative or missing", hint="Use numbers from 0 up.")
+    has_sizes = demands is not None or peak_load is not None
+    room = _backbone.capacities(given, links, capacity, has_sizes=has_sizes)
+    weight = None
+    if routing == "ecmp" and (has_sizes or room is not None):
+        weight = _backbone.igp_weights(given, links, igp_weight)
     ends = links.source, links.target
-    topology = Topology(tuple(links.labels), *ends, room, _places(links), links.modes)
+    topology = Topology(tuple(links.labels), *ends, room, _places(links), links.modes, weight)
     events = [Event(topology.link_name(i), p, (i,)) for i, p in enumerate(link.tolist()) if p]
     events += [Event(topology.labels[i], p, (), (i,)) for i, p in enumerate(node.tolist()) if p]
-    events += (shared := [_checked_group(group, topology) for group in groups])
+    events += (shared := [checked_group(group, links) for group in groups])
     events += _strikes(disaster, topology) if disaster else []
     flows = None if demands is None else _checked_demands(demands, links)
     own = np.r_[link, node]
@@ -122,6 +149,8 @@ def layered_system(
     stated["demands"] = "one unit a pair" if flows is None else f"{len(flows.volume):,} given"
     if room is not None:
         stated["capacity"] = _briefly(room)
+    if weight is not None:
+        stated["igp_weight"] = _briefly(weight)
     if shared:
         stated["groups"] = len(shared)
     if disaster:
@@ -129,7 +158,8 @@ def layered_system(
         where = "any node" if centre is None else f"{centre[0]:g}, {centre[1]:g}"
         stated["disaster"] = f"{radius:g} km around {where}, with probability {risk:g}"
     rules = routing, float(spread), float(load)
-    return System(topology, tuple(events), flows, *rules, absence, tuple(stated.items()))
+    system = System(topology, tuple(events), flows, *rules, absence, tuple(stated.items()))
+    return system if peak_load is None else _backbone.scaled(system, peak_load)
 
 
 def _briefly(values: Floats) -> float | str:
@@ -178,9 +208,9 @@ def _places(net: Network) -> Floats | None:
     return None
 
 
-def _checked_group(group: Event, topology: Topology) -> Event:
+def checked_group(group: Event, net: Network) -> Event:
     checked(np.array([group.probability], np.float64))
-    for members, count in ((group.links, topology.link_count), (group.nodes, topology.node_count)):
+    for members, count in ((group.links, net.event_count), (group.nodes, net.node_count)):
         if not all(0 <= member < count for member in members):
             raise InputError(f"the group {group.name!r} names a link or node that is not there")
     return group
@@ -188,8 +218,12 @@ def _checked_group(group: Event, topology: Topology) -> Event:
 
 def _checked_demands(given: Demands | Mapping[tuple[Any, Any], float], net: Network) -> Demands:
     if isinstance(given, Mapping):
-        ends = np.array([[net.index_of(end) for end in pair] for pair in given], np.int64)
-        one, other = ends.reshape(-1, 2).T
+        names = list({end for pair in given for end in pair})
+        index = {
+            name: net.index_of(name) if node is None else node
+            for name, node in zip(names, net.find_nodes(names), strict=True)
+        }
+        one, other = np.array([index[end] for pair in given for end in pair]).reshape(-1, 2).T
         given = Demands(one, other, np.array(list(given.values()), np.float64))
     source, target, volume = map(np.asarray, given)
     if not (np.isfinite(volume) & (volume >= 0)).all() or not volume.any():

@@ -43,12 +43,9 @@ def estimate(
     executor: Executor | None,
 ) -> LossEstimate:
     """Sample in rounds until the standard error is ``relative_error`` of the mean."""
-    congested = system.has_capacity
-    if max_samples is None:
-        max_samples = min(_MOST_CONGESTED if congested else _MOST_SAMPLES, 600 * system.batch)
-    budget = min(_MOST_CONGESTED if congested else _MOST_LISTED, 16 * system.batch)
+    budget, usual_samples = _effort(system)
     sampler = StateSampler(system, budget, seed)
-    measure, most = partial(_losses, sampler), sampler.draws_in(max_samples)
+    measure, most = partial(_losses, sampler), sampler.draws_in(max_samples or usual_samples)
     found: list[_Losses] = []
     blocks, draws = sampler.listed(), 0
     with progress.task("Sampling failures", None) as advance:
@@ -72,6 +69,16 @@ def estimate(
         sum(block.size for block in sampler.listed()),
         draws * sampler.parts,
     )
+
+
+def _effort(system: System) -> tuple[int, int]:
+    """The most states to list, and to draw."""
+    if (routed := system.affordable) is not None:
+        # Every single failure is routed anyway, for its loads.
+        listed = max(min(_MOST_CONGESTED, routed), len(system.events) + 1)
+        return listed, min(_MOST_LISTED, routed, 600 * system.batch)
+    most = (_MOST_CONGESTED,) * 2 if system.has_capacity else (_MOST_LISTED, _MOST_SAMPLES)
+    return min(most[0], 16 * system.batch), min(most[1], 600 * system.batch)
 
 
 def _losses(sampler: StateSampler, batch: Batch) -> list[_Losses]:

@@ -2,8 +2,8 @@
 
 import math
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import Unpack
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import polars as pl
@@ -11,12 +11,16 @@ from numpy.typing import ArrayLike
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats
-from graphtide.core.checks import check_above, check_range
+from graphtide.core.checks import check_above, check_choice, check_range
 from graphtide.core.keywords import checks_keywords
 from graphtide.core.phrases import phrase
 from graphtide.core.randomness import Rng, seed_of
+from graphtide.failure.layers._load_plots import load_maps, load_panels
 from graphtide.failure.layers.assumptions import Assumptions, layered_system
 from graphtide.failure.layers.estimation import LossEstimate, estimate
+from graphtide.failure.layers.instance import Instance
+from graphtide.failure.layers.loads import ArcLoad, SingleFailure, describe_loads, loads_of
+from graphtide.failure.layers.maps import MapSegment
 from graphtide.failure.layers.sampling import SAMPLE_LIMITS
 from graphtide.failure.layers.system import System
 from graphtide.network import Network, ProbabilisticNetwork
@@ -58,11 +62,28 @@ class Resilience(Result):
     """Ascending. Where there are hundreds of distinct losses, a selection."""
     at_least: tuple[float, ...]
     """The probability of each ``loss`` or more."""
+    peak_load: float | None = None
+    """Under ECMP with capacities: the highest traffic over capacity, with nothing down."""
+    worst_peak_load: float | None = None
+    """The same over all single link failures. A demand that is cut off adds no load."""
+    worst_failure: str | None = None
+    """The link whose failure brings that about."""
+    loads: tuple[ArcLoad, ...] = ()
+    """Under ECMP, each direction of each link, with the highest worst load first."""
+    failures: tuple[SingleFailure, ...] = ()
+    """Under ECMP, each link's failure, with the highest peak load first."""
+    map: tuple[MapSegment, ...] = ()
+    """Each link's higher load, or -1 if it is unknown. Its traffic, if all are unknown."""
+    worst_map: tuple[MapSegment, ...] = ()
 
     def _describe(self) -> Description:
         # As many decimals as the loss is shown with, and no more.
         decimals = min(3 - math.floor(math.log10(max(self.expected_loss, 0) or 1)), 15)
         yield f"{text.counted(self.nodes, 'node')} and {text.counted(self.links, 'link')}."
+        if scale := self.provenance.settings.get("demand_scale"):
+            yield f"The demands were multiplied by {text.number(float(scale), 4)}."
+        if self.failures:
+            yield from describe_loads(self.loads, self.failures)
         yield (
             f"Expected share of traffic lost: {text.number(self.expected_loss, 4)} "
             f"(retained: {round(self.expected_retained, decimals):.15g})."
@@ -83,12 +104,27 @@ class Resilience(Result):
         ]
         yield TextTable(("Worst", "Loss from", "Mean loss"), rows)
 
-    def to_frame(self) -> pl.DataFrame:
-        """``probability`` is that of a loss from this row's up to, but short of, the next row's."""
+    def to_frame(self, part: Literal["loss", "loads", "failures"] = "loss") -> pl.DataFrame:
+        """The distribution of the loss, or under ECMP a row for each arc or each single failure.
+
+        ``probability`` is that of a loss from this row's up to, but short of, the next row's.
+        """
+        check_choice("part", part, ("loss", "loads", "failures"))
+        if part != "loss":
+            names = [each.name for each in fields(ArcLoad if part == "loads" else SingleFailure)]
+            rows = [asdict(row) for row in getattr(self, part)]
+            return pl.DataFrame(rows, schema=names, infer_schema_length=None)
         within = -np.diff([*self.at_least, 0.0])
         return pl.DataFrame({"loss": self.loss, "probability": within, "at_least": self.at_least})
 
     def plot(self) -> Chart:
+        """The tail of the loss, under any maps of the loads."""
+        maps = load_panels(self.loads, (self.map, self.worst_map))
+        if not maps:
+            return charts.styled(self._tail_panel())
+        return charts.grid([*maps, self._tail_panel()] if len(self.loss) > 1 else maps, columns=1)
+
+    def _tail_panel(self) -> Any:
         floor = self.probability_of_loss * 1e-9
         points = [
             {"loss": loss, "chance": p}
@@ -102,12 +138,12 @@ class Resilience(Result):
         line = line.encode(x, y.axis(format=".0e", tickCount=6))
         how = "exactly" if self.exact else "by sampling"
         note = f"The expected share lost is {text.number(self.expected_loss)}, {how}."
-        return charts.finished(line, "The tail of the loss", note, 80, width=420, height=260)
+        return charts.titled(line, "The tail of the loss", note, 80, width=420, height=260)
 
 
 @checks_keywords()
 def resilience(
-    net: Network | ProbabilisticNetwork,
+    net: Network | ProbabilisticNetwork | Instance,
     link_failure: ArrayLike = 0.0,
     *,
     relative_error: float = RELATIVE_ERROR,
@@ -121,10 +157,11 @@ def resilience(
     The mean is the sum, over states s of the failure events, of P(s) times the share that s loses.
     By default each pair of nodes has one unit, which is lost only if no path is left. Small models
     are summed exactly. In the rest, the likeliest states are listed and the others are drawn by
-    importance sampling, so the far tail is less accurate than the mean.
+    importance sampling, so the far tail is less accurate than the mean. Under ECMP it also
+    gives each link's load, with nothing down and under every single link failure.
 
     Args:
-        net: An undirected network, which may be probabilistic.
+        net: An undirected network, which may be probabilistic, or what ``read_topology`` returns.
         link_failure: The probability that a link is down: one value, or one a link.
         relative_error: Sampling stops once the standard error is this share of the mean.
         max_samples: Or after so many samples. The default depends on the model's size.
@@ -179,8 +216,15 @@ def resilience_of(
     check_above("relative_error", relative_error, 0, 1)
     check_range("max_samples", max_samples, *SAMPLE_LIMITS)
     seed = seed_of(rng)
+    arcs, failures = loads_of(system)
     found = estimate(system, relative_error, max_samples, seed, executor)
-    if not system.events:
+    peak = max((arc.load for arc in arcs if arc.load is not None), default=None)
+    worst_peak = failures[0].peak_load if failures else None
+    maps = load_maps(system.topology, arcs)
+    if (peak or 0) > 1 + 1e-9 and "peak_load" not in system.settings:
+        note = "The demands overload the intact network. {peak_load:0.8} scales them to fit."
+        progress.note(phrase(note))
+    if not (system.events or failures):
         progress.note(phrase("Nothing can fail in this model. Give {link_failure} a probability."))
     elif found.std_error > relative_error * found.mean:
         progress.note(phrase("Sampling stopped short of the wanted error. Raise {max_samples}."))
@@ -201,6 +245,13 @@ def resilience_of(
         worst=tuple(_worst(loss, at_least, share) for share in _RISKS),
         loss=tuple(loss[shown].tolist()),
         at_least=tuple(at_least[shown].tolist()),
+        peak_load=peak,
+        worst_peak_load=worst_peak,
+        worst_failure=failures[0].name if worst_peak else None,
+        loads=arcs,
+        failures=failures,
+        map=maps[0],
+        worst_map=maps[1],
         provenance=Provenance({**system.settings, **accuracy}, seed if found.samples else None),
     )
 

@@ -170,6 +170,8 @@ class StateSampler:
 def sample_count(system: System, samples: int | None) -> int:
     """For planning. With capacities each state is routed on its own, so the default is lower."""
     check_range("samples", samples, *SAMPLE_LIMITS)
+    if system.affordable is not None:
+        return samples or min(2_000, max(system.affordable, len(system.events) + 1))
     return samples or (2_000 if system.has_capacity else 40_000)
 
 

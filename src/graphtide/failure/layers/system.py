@@ -15,67 +15,12 @@ from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.core.checks import check_limit
 from graphtide.core.errors import UnsuitableError
 from graphtide.failure.layers import paths
-from graphtide.network import Modes
+from graphtide.failure.layers.ecmp import Router
+from graphtide.failure.layers.topology import Demands, Topology, incidence
 
-Routing = Literal["reroute", "fixed", "protected"]
+Routing = Literal["reroute", "fixed", "protected", "ecmp"]
 MAX_LISTED_PAIRS = 500_000
-
-
-@dataclass(frozen=True, eq=False)
-class Topology:
-    """Undirected links between named nodes. Parallel links are kept apart."""
-
-    labels: tuple[str, ...]
-    source: Ints
-    target: Ints
-    capacity: Floats | None = None
-    """A value a link, shared by both directions."""
-    places: Floats | None = None
-    """A row a node: latitude and longitude in degrees, or NaN."""
-    modes: Modes | None = None
-    """They matter only to which links may be added."""
-
-    @property
-    def node_count(self) -> int:
-        return len(self.labels)
-
-    @property
-    def link_count(self) -> int:
-        return len(self.source)
-
-    def link_name(self, link: int) -> str:
-        return " - ".join(sorted(self.labels[end[link]] for end in (self.source, self.target)))
-
-    def part_name(self, part: int) -> str:
-        """Parts are the links and then the nodes."""
-        links = self.link_count
-        return self.link_name(part) if part < links else self.labels[part - links]
-
-    def components(self, usable: Bools) -> tuple[Ints, Floats]:
-        """For each row of ``usable`` links: each node's component, and the joined pairs."""
-        source, target = self.source.astype(np.int64), self.target.astype(np.int64)
-        return paths.components(source, target, usable, self.node_count)
-
-    @cached_property
-    def rank(self) -> Ints:
-        """Each node's place by name. It settles ties, so that the order of rows does not."""
-        return np.argsort(np.argsort(np.array(self.labels)))
-
-    @cached_property
-    def adjacency(self) -> tuple[Ints, Ints, Ints]:
-        """Offsets by node into neighbours, and into the links to them."""
-        near, far = np.r_[self.source, self.target], np.r_[self.target, self.source]
-        link = np.tile(np.arange(self.link_count), 2)
-        room = np.zeros(len(link)) if self.capacity is None else self.capacity[link]
-        order = np.lexsort((-room, self.rank[far], near))
-        start = np.searchsorted(near[order], np.arange(self.node_count + 1))
-        return start, far[order].astype(np.int64), link[order]
-
-    @cached_property
-    def ends(self) -> Any:
-        """Sparse, links by nodes."""
-        nodes = np.column_stack([self.source, self.target]).ravel()
-        return _incidence(np.arange(0, len(nodes) + 1, 2), nodes, self.node_count)
+_ROUTING_STEPS, _FEWEST_ROUTED = 10**9, 500
 
 
 class Event(NamedTuple):
@@ -85,14 +30,6 @@ class Event(NamedTuple):
     probability: float
     links: tuple[int, ...] = ()
     nodes: tuple[int, ...] = ()
-
-
-class Demands(NamedTuple):
-    """Traffic between distinct nodes, by index."""
-
-    source: Ints
-    target: Ints
-    volume: Floats
 
 
 class States(NamedTuple):
@@ -159,13 +96,15 @@ class System:
 
     @cached_property
     def flows(self) -> Demands:
-        """The demands, with the default listed pair by pair."""
+        """The demands, with the default listed pair by pair, and each way if directions matter."""
         if self.demands is not None:
             return self.demands
         cause, hint = "{} pairs are too many to follow one by one", "Give the demands that matter."
         check_limit(self._pairs, MAX_LISTED_PAIRS, cause, hint, UnsuitableError)
         by_name = np.argsort(self.topology.rank)
         one, other = np.triu_indices(len(by_name), 1)
+        if self.follows_ecmp:
+            one, other = np.r_[one, other], np.r_[other, one]
         return Demands(by_name[one], by_name[other], np.ones(len(one)))
 
     @property
@@ -173,10 +112,35 @@ class System:
         return self.topology.capacity is not None
 
     @property
+    def follows_ecmp(self) -> bool:
+        """Whether it is ECMP, with traffic whose size means something."""
+        return self.routing == "ecmp" and (self.has_capacity or self.demands is not None)
+
+    @property
+    def loses_only_by_cuts(self) -> bool:
+        """Whether a flow gets through whenever any path is left."""
+        return self.routing in ("reroute", "ecmp") and not self.has_capacity
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.topology, self.flows)
+
+    @property
+    def affordable(self) -> int | None:
+        """Under ECMP with capacities, how many states can be routed in a few seconds."""
+        if self.routing != "ecmp" or not self.has_capacity:
+            return None
+        return max(_FEWEST_ROUTED, _ROUTING_STEPS // self.router.work)
+
+    @property
     def batch(self) -> int:
         """How many states to handle at once, to stay within some tens of megabytes."""
-        width = self.topology.link_count + self.topology.node_count + len(self.events)
-        return max(1, 2_000_000 // (width + (0 if self._counts_pairs else len(self.flows.volume))))
+        return self._fitting(0) if self._counts_pairs or self._sums_arcs else self.flow_batch
+
+    @property
+    def flow_batch(self) -> int:
+        """The same for ``lost``, which has a value for each flow."""
+        return self._fitting(len(self.flows.volume))
 
     def draw(self, count: int, random: np.random.Generator) -> States:
         """Independent states, each with its own probability."""
@@ -223,6 +187,8 @@ class System:
         if self._counts_pairs and states.active is None:
             return (self._pairs - self.topology.components(self.usable(states))[1]) / self._pairs
         volume = self.flows.volume
+        if self._sums_arcs and states.active is None:
+            return np.minimum(self.router.lost_volume(self.usable(states)) / volume.sum(), 1)
         # Not `@`: BLAS adds up in an order that depends on its threads, which a worker may limit.
         lost = np.einsum("sf,f", self.lost(states), volume)
         offered = (
@@ -234,15 +200,18 @@ class System:
         """The share of each of the ``flows`` that each state loses.
 
         It is 0 or 1 without capacities. With them, an overloaded link scales its flows alike, and
-        a flow keeps the least such share on its path.
+        a flow keeps the least such share on its path. Where ECMP splits a flow, each branch keeps
+        the lesser of its own share and what is kept from its far end on.
         """
         usable, flows = self.usable(states), self.flows
-        if self.has_capacity:
+        if self.has_capacity and self.routing == "ecmp":
+            lost = self.router.lost_shares(usable, states.active)
+        elif self.has_capacity:
             offered = flows.volume * (1 if states.active is None else states.active)
             offered = np.broadcast_to(offered, (len(usable), len(flows.volume)))
             rows = [self._congested(*state) for state in zip(usable, offered, strict=True)]
             lost = np.reshape(rows, offered.shape)
-        elif self.routing == "reroute":
+        elif self.loses_only_by_cuts:
             part = self.topology.components(usable)[0]
             lost = part[:, flows.source] != part[:, flows.target]
         else:
@@ -251,10 +220,21 @@ class System:
 
     def needless_links(self, states: States) -> Bools:
         """In each state, links that are known to make no difference to the loss if brought up."""
-        if self.routing != "reroute" or self.has_capacity:
+        if not self.loses_only_by_cuts:
             return np.zeros(states.link_up.shape, np.bool_)
         part = self.topology.components(self.usable(states))[0]
         return np.asarray(part[:, self.topology.source] == part[:, self.topology.target])
+
+    def crossing(self, parts: Sequence[int]) -> Bools:
+        """Flows by ``parts``: whether the flow's paths in the intact network use the part."""
+        links_of = sparse.hstack(
+            [sparse.eye_array(self.topology.link_count), self.topology.ends], format="csc"
+        )[:, list(parts)]
+        if self.routing != "ecmp":
+            return np.asarray((sum(self.routes[1:], self.routes[0]) @ links_of).toarray() > 0)
+        usable, marks = self.usable(self.intact)[0], links_of.T.toarray() > 0
+        found = [self.router.crossing(usable, links) for links in marks]
+        return np.array(found, np.bool_).reshape(len(parts), len(self.flows.volume)).T
 
     @cached_property
     def routes(self) -> tuple[Any, ...]:
@@ -278,7 +258,7 @@ class System:
                 spare = self._paths(free, slice(flow, flow + 1))[1]
             spares.append(spare.copy())
         offsets = np.cumsum([0, *map(len, spares)])
-        return working, _incidence(offsets, np.concatenate(spares), links)
+        return working, incidence(offsets, np.concatenate(spares), links)
 
     @property
     def _pairs(self) -> int:
@@ -286,8 +266,15 @@ class System:
 
     @property
     def _counts_pairs(self) -> bool:
-        free = self.routing == "reroute" and not self.has_capacity
-        return free and self.demands is None and self.load == 1
+        return self.loses_only_by_cuts and self.demands is None and self.load == 1
+
+    @property
+    def _sums_arcs(self) -> bool:
+        return self.routing == "ecmp" and self.has_capacity and self.load == 1
+
+    def _fitting(self, flows: int) -> int:
+        width = self.topology.link_count + self.topology.node_count + len(self.events)
+        return max(1, 2_000_000 // (width + flows))
 
     @cached_property
     def _effects(self) -> Any:
@@ -304,7 +291,7 @@ class System:
         return paths.shortest_paths(*self.topology.adjacency, usable, source, target)
 
     def _shortest(self, usable: Bools) -> Any:
-        return _incidence(*self._paths(usable, slice(None)), self.topology.link_count)
+        return incidence(*self._paths(usable, slice(None)), self.topology.link_count)
 
     def _congested(self, usable: Bools, offered: Floats) -> Floats:
         assert self.topology.capacity is not None
@@ -314,7 +301,8 @@ class System:
             taken.append(waiting & ~_broken(routes, usable[None])[0])
             waiting &= ~taken[-1]
             carried += routes.T @ (offered * taken[-1])
-        over = np.maximum(carried - self.topology.capacity, 0) / np.where(carried > 0, carried, 1)
+        room = self.topology.capacity.min(axis=1)
+        over = np.maximum(carried - room, 0) / np.where(carried > 0, carried, 1)
         lost = waiting.astype(np.float64)
         for routes, flows in zip(choices, taken, strict=True):
             routed = np.flatnonzero(np.diff(routes.indptr))
@@ -326,11 +314,7 @@ class System:
 def incidence_of(sets: Sequence[Sequence[int]], width: int) -> Any:
     """Sparse, a row a set."""
     members = np.array([member for each in sets for member in each], np.int64)
-    return _incidence(np.cumsum([0, *map(len, sets)]), members, width)
-
-
-def _incidence(offsets: Ints, columns: Ints, width: int) -> Any:
-    return sparse.csr_array((np.ones(len(columns)), columns, offsets), (len(offsets) - 1, width))
+    return incidence(np.cumsum([0, *map(len, sets)]), members, width)
 
 
 def _broken(routes: Any, usable: Bools) -> Bools:

@@ -14,10 +14,11 @@ from graphtide.core import progress
 from graphtide.core.checks import check_above
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.randomness import Rng, seed_of
+from graphtide.failure.layers.maps import MapSegment, map_segments
 from graphtide.failure.layers.sampling import sample_count
 from graphtide.failure.layers.system import System
 from graphtide.failure.planning._plans import Pair, Plan, PlanLosses, expected_loss, extended
-from graphtide.failure.planning._plots import MapSegment, figure, map_segments, ranking
+from graphtide.failure.planning._plots import figure, ranking
 from graphtide.results import Chart, Description, Provenance, Result
 
 MAX_NODES = 1_000
@@ -80,7 +81,7 @@ def links_to_add(
     """Choose the new links that lower the expected loss most, within a budget.
 
     Up to 200 plans are all tried, and past that the choice is greedy. A new link has the median
-    failure probability and capacity of the others, and belongs to no group.
+    failure probability, capacity and IGP weight of the others, and belongs to no group.
 
     Args:
         system: What ``layered_system`` returns.
@@ -88,7 +89,7 @@ def links_to_add(
         candidates: The cost of each pair of labels that may be linked. By default, each unlinked
             pair costs 1. With two modes, a pair has one node of each side.
         samples: The most states to list, and the count to draw of the rest. By default 40,000, or
-            2,000 with capacities.
+            2,000 with capacities, and fewer on a large backbone.
         rng: A seed or a generator.
         executor: Where the work runs. By default, on threads.
 

@@ -13,10 +13,12 @@ from graphtide.core.arrays import Bools
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.failure.layers import paths
+from graphtide.failure.layers.maps import MapSegment, map_segments
 from graphtide.failure.layers.proposal import LEAST_PROBABILITY, ForcedSets
 from graphtide.failure.layers.sampling import Batch, SampleSums, StateSampler, sample_count
-from graphtide.failure.layers.system import Demands, States, System
-from graphtide.failure.planning._plots import SHOWN, MapSegment, figure, map_segments, ranking
+from graphtide.failure.layers.system import States, System
+from graphtide.failure.layers.topology import Demands
+from graphtide.failure.planning._plots import SHOWN, figure, ranking
 from graphtide.results import Chart, Description, Provenance, Result, TextTable
 
 _SEARCHES = 64
@@ -67,8 +69,26 @@ class _Observation(NamedTuple):
 
     def check(self, states: States) -> tuple[Bools, Bools]:
         """For each state: whether it loses all that is gone, and whether it keeps all the kept."""
-        failed = self.system.lost(states) > 1e-12
-        return np.all(failed[:, self.gone], axis=1), ~np.any(failed[:, self.kept], axis=1)
+        step, found = self.system.flow_batch, []
+        for first in range(0, max(len(states.link_up), 1), step):
+            some = States(
+                states.link_up[first : first + step], states.node_up[first : first + step]
+            )
+            failed = self.system.lost(some) > 1e-12
+            found.append((self._loses_gone(failed), ~np.any(failed[:, self.kept], axis=1)))
+        all_lost, all_kept = map(np.concatenate, zip(*found, strict=True))
+        return all_lost, all_kept
+
+    def _loses_gone(self, failed: Bools) -> Bools:
+        """A full-duplex link can be overloaded one way, so a pair is lost if either flow is."""
+        if not self.system.has_capacity or not self.gone.any():
+            return np.asarray(np.all(failed[:, self.gone], axis=1))
+        one, other = (end[self.gone] for end in self.system.flows[:2])
+        pair = np.minimum(one, other) * self.system.topology.node_count + np.maximum(one, other)
+        order = np.argsort(pair)
+        firsts = np.unique(pair[order], return_index=True)[1]
+        either = np.logical_or.reduceat(failed[:, self.gone][:, order], firsts, axis=1)
+        return np.asarray(np.all(either, axis=1))
 
     def sums(self, batch: Batch) -> SampleSums:
         """How often a state fits: at all, with each event, without it, and with each part down."""
@@ -96,7 +116,7 @@ def likely_causes(
         lost: The pairs of labels whose flows failed.
         others_kept: Whether every other flow got through. If not, they are unknown.
         samples: The most states to list, and the count to draw of the rest. By default 40,000, or
-            2,000 with capacities.
+            2,000 with capacities, and fewer on a large backbone.
         rng: A seed or a generator.
         executor: Where the work runs. By default, on threads.
 
@@ -114,7 +134,7 @@ def likely_causes(
         raise UnsuitableError("causes need known traffic", hint=hint)
     gone, events = _observed(system, lost), len(system.events)
     seen = _Observation(system, gone, ~gone & others_kept & (system.flows.volume > 0))
-    if not system.has_capacity and system.routing == "reroute":
+    if system.loses_only_by_cuts:
         seen = _fewer_flows(*seen)
     with progress.task("Looking for failures that fit"):
         forced = _explanations(seen, np.random.default_rng([seed, 1]))

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from graphtide.core.arrays import Bools, Floats
 from graphtide.core.randomness import Rng, seed_of
+from graphtide.failure.layers.maps import MapSegment, map_segments
 from graphtide.failure.layers.sampling import Batch, SampleSums, StateSampler, sample_count
 from graphtide.failure.layers.system import States, System
-from graphtide.failure.planning._plots import SHOWN, MapSegment, figure, map_segments, ranking
+from graphtide.failure.planning._plots import SHOWN, figure, ranking
 from graphtide.results import Chart, Description, Provenance, Result, TextTable
 
 
@@ -68,7 +69,7 @@ def critical_parts(
     Args:
         system: What ``layered_system`` returns.
         samples: The most states to list, and the count to draw of the rest. By default 40,000, or
-            2,000 with capacities.
+            2,000 with capacities, and fewer on a large backbone.
         rng: A seed or a generator.
         executor: Where the work runs. By default, on threads.
 

@@ -76,14 +76,23 @@ def _median_failure(system: System) -> float:
     return float(np.median(own[_standing(system)])) if len(own) else 0.0
 
 
+def _with_medians(values: Floats | None, standing: Bools, count: int) -> Floats | None:
+    """With rows for new links, which take the median of the values that are known."""
+    if values is None:
+        return None
+    known = values[standing][np.isfinite(values[standing])]
+    return np.vstack([values, np.full((count, 2), np.median(known) if len(known) else np.inf)])
+
+
 def extended(system: System, plan: Plan) -> System:
     net, failure = system.topology, _median_failure(system)
     one, other = np.array(plan, np.int64).reshape(-1, 2).T
-    room = net.capacity
-    if room is not None:
-        room = np.r_[room, np.full(len(plan), np.median(room[_standing(system)]))]
     grown = replace(
-        net, source=np.r_[net.source, one], target=np.r_[net.target, other], capacity=room
+        net,
+        source=np.r_[net.source, one],
+        target=np.r_[net.target, other],
+        capacity=_with_medians(net.capacity, _standing(system), len(plan)),
+        igp_weight=_with_medians(net.igp_weight, _standing(system), len(plan)),
     )
     added = range(net.link_count, grown.link_count)
     events = (Event(grown.link_name(link), failure, (link,)) for link in added)

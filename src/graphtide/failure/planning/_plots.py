@@ -1,58 +1,15 @@
 """Maps, rankings and the layered graph."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 
 import numpy as np
-from scipy import sparse
 
-from graphtide.core.arrays import Bools, Floats, Ints
-from graphtide.failure.layers.system import System, Topology
+from graphtide.failure.layers.maps import GREY, MapSegment, map_panel
+from graphtide.failure.layers.system import System
 from graphtide.results import Chart, alt, charts
 
 SHOWN = 12
-_GREY = "#c3cbd3"
 _LAYERS = ("Failure events", "Links and nodes", "Flows")
-
-
-@dataclass(frozen=True)
-class MapSegment:
-    """A link on a map, or a node if its two ends are one place."""
-
-    north: float
-    east: float
-    to_north: float
-    to_east: float
-    value: float
-    is_guessed: bool = False
-    """Whether an end has no coordinates, and is drawn among its neighbours."""
-
-
-def map_segments(topology: Topology, values: Floats) -> tuple[MapSegment, ...]:
-    """The links and then the nodes, given a value each, without those that cannot be placed."""
-    if topology.places is None:
-        return ()
-    nodes = np.arange(topology.node_count)
-    known = np.asarray(np.isfinite(topology.places).all(axis=1))
-    one, other = np.r_[topology.source, nodes], np.r_[topology.target, nodes]
-    places = _among_neighbours(topology.places, known, np.r_[one, other], np.r_[other, one])
-    table = np.column_stack([places[one], places[other], values])
-    shown = np.isfinite(table).all(axis=1)
-    guessed = (~known[one] | ~known[other])[shown].tolist()
-    return tuple(map(MapSegment, *table[shown].T.tolist(), guessed))
-
-
-def _among_neighbours(places: Floats, known: Bools, node: Ints, neighbour: Ints) -> Floats:
-    """Without this, the link that matters most could be the one that the map leaves out."""
-    places, known = places.copy(), known.copy()
-    while (ties := ~known[node] & known[neighbour]).any():
-        totals, counts = np.zeros(places.shape), np.bincount(node[ties], minlength=len(places))
-        np.add.at(totals, node[ties], places[neighbour[ties]])
-        # A little aside, or a node of one neighbour would hide beneath it.
-        aside = 0.03 * np.ptp(places[known], axis=0)
-        places[counts > 0] = totals[counts > 0] / counts[counts > 0, None] + aside
-        known |= counts > 0
-    return places
 
 
 def ranking(
@@ -71,27 +28,15 @@ def ranking(
     chart = charts.chart_of(data, title=charts.heading(title, "") if drawn else title, width=260)
     panels = [chart.mark_bar(color=charts.MODELLED).encode(x, charts.name_axis("name"))]
     if drawn:
-        # The largest values are drawn last, on top.
-        parts = [asdict(each) for each in sorted(drawn, key=lambda each: each.value)]
-        shades = [_GREY, charts.ALERT]
+        shades = [GREY, charts.ALERT]
         if isinstance(key, str):
-            scale = alt.Scale(range=shades, domain=[0, parts[-1]["value"] or 1], interpolate="rgb")
-            colour = alt.Color("value:Q", title=key, scale=scale).legend(format=".2~g")
+            top = max(each.value for each in drawn) or 1
+            scale = alt.Scale(range=shades, domain=[0, top], interpolate="rgb")
+            colour = alt.Color("shade:Q", title=key, scale=scale).legend(format=".2~g")
+            panels.append(map_panel(drawn, float, colour, "Where", ""))
         else:
-            parts = [part | {"value": key[bool(part["value"])]} for part in parts]
-            colour = alt.Color("value:N", title=None).scale(domain=list(key), range=shades)
-        base = charts.chart_of(parts).encode(latitude="north:Q", longitude="east:Q", color=colour)
-        dashes = alt.ExprRef("datum.is_guessed ? [4, 3] : [1, 0]")
-        links = base.mark_rule(strokeWidth=2, strokeDash=dashes).encode(
-            latitude2="to_north:Q", longitude2="to_east:Q"
-        )
-        nodes = base.mark_circle(size=30, opacity=1).transform_filter(
-            "datum.north == datum.to_north && datum.east == datum.to_east"
-        )
-        guesses = "Dashed links end at a node without coordinates, drawn near its neighbours."
-        note = guesses * any(each.is_guessed for each in drawn)
-        layers = (links + nodes).project("equirectangular")
-        panels.append(charts.titled(layers, "Where", note, 90, width=520, height=300))
+            colour = charts.colour_key("shade", dict(zip(key, shades, strict=True)))
+            panels.append(map_panel(drawn, lambda value: key[bool(value)], colour, "Where", ""))
     return charts.grid(panels)
 
 
@@ -112,8 +57,7 @@ def layered_graph(system: System) -> Chart:
     events = sorted(system.events, key=lambda event: (-event.probability, event.name))[: 2 * SHOWN]
     hits = [(*event.links, *(net.link_count + node for node in event.nodes)) for event in events]
     parts = list(dict.fromkeys(part for hit in hits for part in hit))[: 3 * SHOWN]
-    on_links = sum(system.routes[1:], system.routes[0])
-    uses = sparse.hstack([on_links, on_links @ net.ends], format="csc")[:, parts].toarray() > 0
+    uses = system.crossing(parts)
     chosen = np.argsort(-flows.volume * uses.any(axis=1), kind="stable")[:SHOWN]
     names = [
         [event.name for event in events],
@@ -134,7 +78,7 @@ def layered_graph(system: System) -> Chart:
     ]
     x = alt.X("x:Q", axis=None).scale(domain=[-0.5, 2.5], nice=False)
     y = alt.Y("y:Q", axis=None).scale(domain=[1, 0])
-    edges = charts.chart_of(lines).mark_rule(color=_GREY).encode(x, y, x2="x2:Q", y2="y2:Q")
+    edges = charts.chart_of(lines).mark_rule(color=GREY).encode(x, y, x2="x2:Q", y2="y2:Q")
     marks = charts.chart_of(points).encode(x, y)
     dots = marks.mark_circle(size=70, opacity=1).encode(alt.Color("layer:N", title=None, sort=None))
     labels = marks.mark_text(dy=-10, fontSize=10, limit=220).encode(text="name:N")

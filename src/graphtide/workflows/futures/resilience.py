@@ -1,6 +1,7 @@
 """``future_resilience``: from a forecast's futures to the traffic that they would lose."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -13,11 +14,12 @@ from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.executors import parallel_map
 from graphtide.core.keywords import checks_keywords
 from graphtide.core.randomness import Rng, seed_of, streams
-from graphtide.failure.layers.assumptions import Assumptions, layered_system
+from graphtide.failure.layers.assumptions import Assumptions, checked_group, layered_system
 from graphtide.failure.layers.estimation import estimate
 from graphtide.failure.layers.losses import RELATIVE_ERROR, resilience_of
+from graphtide.failure.layers.system import Event, System
 from graphtide.growth import Forecast
-from graphtide.network import Network
+from graphtide.network import Network, forever
 from graphtide.results import Provenance
 from graphtide.results.text import counted
 from graphtide.workflows.futures._result import FutureResilience, NetworkLoss
@@ -38,8 +40,9 @@ def future_resilience(
 ) -> FutureResilience:
     """Give the ``resilience`` of each future that a forecast kept, beside that of today's network.
 
-    The variance between the futures is that of their losses, less the mean square of their
-    sampling errors.
+    A link that has ended is no part of a network. Nor, unless there are ``demands``, is a node
+    whose links have all ended. The variance between the futures is that of their losses, less the
+    mean square of their sampling errors.
 
     Args:
         forecast: One that was made with ``keep`` of 2 or more.
@@ -60,11 +63,14 @@ def future_resilience(
         >>> found.today.links, [each.links for each in found.futures], found.sampling_error
         (11, [14, 14, 14, 14, 14], 0.0)
     """
-    futures, seed = [topology_of(each) for each in forecast.futures()], seed_of(rng)
+    futures, seed = forecast.futures(), seed_of(rng)
     if len(futures) < 2:
         hint = phrase("Forecast with {keep:40}.")
         raise UnsuitableError("one future does not show how futures differ", hint=hint)
-    values: list[Any] = [link_failure, assumptions.get("node_failure"), assumptions.get("capacity")]
+    values: list[Any] = [
+        link_failure,
+        *map(assumptions.get, ("node_failure", "capacity", "igp_weight")),
+    ]
     if any(map(np.ndim, values)):
         raise InputError(
             "a value for each link or node cannot cover those that the futures add",
@@ -72,15 +78,20 @@ def future_resilience(
         )
     if assumptions.get("disaster") is not None:
         raise UnsuitableError("a forecast does not say where nodes are, so no disaster can strike")
+    if assumptions.get("peak_load") is not None:
+        hint = phrase("Give {demands} in the unit of {capacity}.")
+        raise UnsuitableError("a peak load would scale each future differently", hint=hint)
     if forecast.directed:
         progress.note("The history is directed. Each pair that is linked is taken as one link.")
-    assumptions["groups"] = tuple(assumptions.get("groups", ()))
-    system = layered_system(topology_of(forecast.today()), link_failure, **assumptions)
+    past = forecast.today()
+    assumptions["groups"] = [checked_group(each, past) for each in assumptions.get("groups", ())]
+    system_of = partial(_live_system, past, link_failure, assumptions)
+    system = system_of(past)
     today = resilience_of(
         system, relative_error=relative_error, max_samples=max_samples, rng=seed, executor=executor
     )
     found = parallel_map(
-        partial(_loss_of, link_failure, assumptions, relative_error, max_samples),
+        partial(_loss_of, system_of, relative_error, max_samples),
         zip(futures, map(seed_of, streams(seed, len(futures))), strict=True),
         executor=executor,
         title="Failing each future",
@@ -111,22 +122,42 @@ def future_resilience(
     )
 
 
-def topology_of(history: Network) -> Network:
-    """One undirected link for each pair, in the order in which they came."""
-    source, target = history.as_undirected().links()[:2]
-    return replace(Network.from_arrays(history.labels, source, target), modes=history.modes)
+def _live_system(
+    today: Network, link_failure: float, assumptions: Assumptions, history: Network
+) -> System:
+    """One undirected link for each pair that is linked when the history stops."""
+    net = history.as_undirected()
+    if net.end is not None:
+        net = replace(net, **net.events.select(net.end == forever(net.end.dtype))._asdict())
+    source, target = net.links()[:2]
+    live = replace(Network.from_arrays(net.labels, source, target), modes=net.modes)
+    if assumptions.get("demands") is None and live.event_count:
+        live = live.without_isolates()
+    groups = [_among(live, group, today) for group in assumptions["groups"]]
+    return layered_system(live, link_failure, **assumptions | {"groups": groups})
+
+
+def _among(live: Network, group: Event, today: Network) -> Event:
+    """A group of today's links and nodes, as those of them that are ``live``."""
+    node = live.find_nodes(today.labels)
+    pairs = {frozenset((node[today.source[k]], node[today.target[k]])) for k in group.links}
+    ends = zip(live.source.tolist(), live.target.tolist(), strict=True)
+    return group._replace(
+        links=tuple(link for link, pair in enumerate(ends) if frozenset(pair) in pairs),
+        nodes=tuple(kept for each in group.nodes if (kept := node[each]) is not None),
+    )
 
 
 def _loss_of(
-    link_failure: float,
-    assumptions: Assumptions,
+    system_of: Callable[[Network], System],
     relative_error: float,
     max_samples: int | None,
     job: tuple[Network, int],
 ) -> NetworkLoss:
-    net, seed = job
-    system = layered_system(net, link_failure, **assumptions)
+    history, seed = job
+    system = system_of(history)
     # The futures already fill the cores.
     with ThreadPoolExecutor(1) as alone:
         found = estimate(system, relative_error, max_samples, seed, alone)
-    return NetworkLoss(net.node_count, net.event_count, found.mean, found.std_error)
+    net = system.topology
+    return NetworkLoss(net.node_count, net.link_count, found.mean, found.std_error)

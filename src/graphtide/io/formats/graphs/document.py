@@ -54,6 +54,12 @@ class Document:
     """Marks the links that go both ways if the file is read as directed."""
     period: Period | None = None
     is_igraph: bool = False
+    demands: list[Item] = field(default_factory=list)
+    """The traffic between two nodes, as each one's ``weight``."""
+    is_demand_matrix: bool = False
+    """Whether ``links`` only repeats ``demands``."""
+    unit: float | None = None
+    """The bit/s in one unit of traffic or capacity."""
 
     def error(self, cause: str, hint: str, line: int | None = None) -> InputError:
         return InputError(cause, hint=hint, file=self.name, line=line)
@@ -134,6 +140,23 @@ class Document:
         except (ValueError, OverflowError):
             pass
         raise self.error(f"the weight {quoted(value)} is not a finite number", "Correct it.", line)
+
+    def amount(self, what: str, text: str, line: int, *, signed: bool = False) -> float:
+        value = typed(text, "float")
+        if not isinstance(value, float) or not math.isfinite(value):
+            fault = "is not a finite number"
+        elif value < 0 and not signed:
+            fault = "is negative"
+        else:
+            return value
+        raise self.error(f"the {what} {quoted(text)} {fault}", "Correct it.", line)
+
+    def place_on_earth(self) -> None:
+        """Take ``x`` and ``y`` as longitude and latitude, unless their range shows a drawing."""
+        placed = [node.values for node in self.nodes if {"x", "y"} <= node.values.keys()]
+        if all(abs(each["x"]) <= 360 and abs(each["y"]) <= 90 for each in placed):
+            for each in placed:
+                each["Longitude"], each["Latitude"] = each.pop("x"), each.pop("y")
 
     def attribute(self, wanted: Any, *usual: str) -> str | None:
         """The link attribute that the user names, or else the first usual one that there is."""

@@ -16,7 +16,16 @@ from graphtide.io import limits
 from graphtide.io.columns.times import read_times
 from graphtide.io.formats import signatures, snapshots
 from graphtide.io.formats.file_times import FileTimes, as_date, file_times, stored_times
-from graphtide.io.formats.graphs import _gexf, _gexf_times, _gml, _graphml, _matrix_market, _pajek
+from graphtide.io.formats.graphs import (
+    _gexf,
+    _gexf_times,
+    _gml,
+    _graphml,
+    _matrix_market,
+    _pajek,
+    _repetita,
+    _sndlib,
+)
 from graphtide.io.formats.graphs.document import Document, Period, Span
 from graphtide.io.formats.snapshots import Snapshot
 from graphtide.io.options import TableOptions
@@ -27,13 +36,29 @@ from graphtide.io.wording import name_of_all
 from graphtide.network import Clock, Network
 
 _XML_ROOT = re.compile(r"<(?:!DOCTYPE\s+)?(?:\w{1,40}:)?(graphml|gexf)[\s>\[/]")
+_SNDLIB_ROOT = re.compile(r"<(?:\w{1,40}:)?network[\s>]|<!DOCTYPE\s+network\b")
+_COMMENTS = r"(?:\s++|#[^\r\n]*+)*+"
 _STARTS = {
     "gml": re.compile(
         r'(?:\s++|#[^\n]*+|(?!graph\b)[A-Za-z]++[ \t]++(?:"[^"]*+"|[\d.]++))*+graph\s*+\['
     ),
     "mtx": MATRIX_MARKET,
     "pajek": re.compile(r"(?i)(?:\s++|(?:%|/\*)[^\r\n]*+)*+\*(?:network\s|vertices\s++\d)"),
+    "sndlib": re.compile(
+        rf"(?i){_COMMENTS}(?:\?SNDlib native|(?:META|NODES)[ \t]*+\([ \t]*+[\r\n])"
+    ),
+    "repetita": re.compile(
+        rf"(?i){_COMMENTS}(?:NODES|DEMANDS)[ \t]*+\d*+[ \t]*+[\r\n]{_COMMENTS}label\s++(?:x|src)\s"
+    ),
 }
+_FROM_TEXT = {
+    "gml": _gml.parse,
+    "pajek": _pajek.parse,
+    "sndlib": _sndlib.parse_native,
+    "repetita": _repetita.parse,
+}
+REPETITA = _repetita.FORMAT
+BACKBONE_FORMATS = (_sndlib.XML, _sndlib.NATIVE, REPETITA)
 _DATE_KEYS = ("networkdate", "date", "timestamp", "time", "dateyear", "year")
 
 
@@ -41,6 +66,8 @@ def _format(data: bytes) -> str | None:
     head = sources.glimpse(data)
     if head.startswith("<") and (root := _XML_ROOT.search(head)):
         return root[1]
+    if head.startswith("<") and _SNDLIB_ROOT.search(head):
+        return "sndlib xml"
     return next((kind for kind, start in _STARTS.items() if start.match(head)), None)
 
 
@@ -72,6 +99,16 @@ class GraphFiles:
     files: list[Any]
     """Paths or contents."""
     notes: tuple[str, ...] = ()
+    document: Document | None = None
+    """The one file, if it is parsed already."""
+
+    def parsed(self, encoding: str | None) -> "GraphFiles":
+        """With the ``document`` of the one file, unless that is a matrix or dynamic GEXF."""
+        file = next(self._loaded())
+        if _format(file.data) == "mtx":
+            return self
+        document, dynamic = _parse(file, encoding)
+        return replace(self, document=document if dynamic is None else None)
 
     def _loaded(self) -> Iterator[Content]:
         for place, source in enumerate(self.files):
@@ -99,7 +136,7 @@ class GraphFiles:
         if len(self.files) > 1 or times is not None:
             net = self._sequence(wanted, times)
         else:
-            net = _alone(next(self._loaded()), wanted)
+            net = _alone(next(self._loaded()), wanted, self.document)
         return replace(net, origin=net.origin and net.origin.with_notes(*self.notes))
 
     def _sequence(self, wanted: _Wanted, given: str | Sequence[Any] | None) -> Network:
@@ -142,10 +179,11 @@ def _matrix(file: Content, wanted: _Wanted) -> Network:
 def _parse(file: Content, encoding: str | None) -> tuple[Document, Element | None]:
     """Also the graph of dynamic GEXF, whose times are yet to be read."""
     name, kind = file.name, _format(file.data)
-    if kind in ("gml", "pajek"):
-        text = content.to_text(file, encoding).data.decode()
-        return (_gml if kind == "gml" else _pajek).parse(text, name), None
+    if kind in _FROM_TEXT:
+        return _FROM_TEXT[kind](content.to_text(file, encoding).data.decode(), name), None
     root = markup.parse(file.data, name, "utf-8" if file.decoded else encoding)
+    if kind == "sndlib xml":
+        return _sndlib.parse_xml(root, name), None
     if kind == "graphml":
         return _graphml.parse(root, name), None
     graph = markup.only_graph(root, name)
@@ -191,10 +229,11 @@ def _snapshot(file: Content, wanted: _Wanted) -> tuple[Network, Period | None]:
     return _network(document, wanted, Clock(), {}), document.period or date
 
 
-def _alone(file: Content, wanted: _Wanted) -> Network:
+def _alone(file: Content, wanted: _Wanted, parsed: Document | None) -> Network:
     if _format(file.data) == "mtx":
         return _matrix(file, wanted)
-    (document, dynamic), roles = _parse(file, wanted.options.encoding), wanted.roles
+    document, dynamic = (parsed, None) if parsed else _parse(file, wanted.options.encoding)
+    roles = wanted.roles
     weight = document.attribute(roles["weight"], "weight")
     taken = {"weight": weight} if weight else {}
     if dynamic is not None:

@@ -1,15 +1,24 @@
 """Does ``outages`` beat a threshold on withdrawals at planted outages, and is it calibrated?"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from graphtide import states
 from verification.planted_outages import SPAN, START, World, plant
+from verification.routed_outages import route, storm
 from verification.study import histories_asked, print_table
 
 METHODS = ("Threshold", "Threshold and least duration", "No reports", "30 reports", "100 reports")
+WORLDS = {
+    "Planted": plant,
+    "Planted, no traps": partial(plant, traps=False),
+    "Planted, with AS paths": partial(plant, origins=True),
+    "Routed": route,
+    "Storm": storm,
+}
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,12 @@ def f1(calls: pl.DataFrame, world: World) -> tuple[float, float]:
 
 def bursts(world: World) -> pl.DataFrame:
     """Each run of a subnet's withdrawals, which lasts until its next announcement."""
-    rows = world.updates.sort("subnet", "time").with_columns(
-        back=pl.when(pl.col("event") != "W").then("time").backward_fill().over("subnet")
+    rows = (
+        world.updates.drop_nulls("subnet")
+        .sort("subnet", "time")
+        .with_columns(
+            back=pl.when(pl.col("event") != "W").then("time").backward_fill().over("subnet")
+        )
     )
     apart = pl.col("time").diff().over("subnet").fill_null(np.inf) > 300
     runs = rows.filter(pl.col("event") == "W").with_columns(run=apart.cum_sum())
@@ -70,9 +83,14 @@ def trial(seed: int, traps: bool = True) -> Trial:
     return Trial(scores, calls)
 
 
-def calibration(trials: list[Trial], method: str) -> pl.DataFrame:
+def unreported(kind: str, count: int) -> list[pl.DataFrame]:
+    worlds = map(WORLDS[kind], range(count))
+    return [matched(states.outages(world.updates).to_frame(), world) for world in worlds]
+
+
+def calibration(found: list[pl.DataFrame]) -> pl.DataFrame:
     """By fifths of probability: the count of candidates, their mean, and the share truly out."""
-    calls = pl.concat([each.calls[method].select("probability", "planted") for each in trials])
+    calls = pl.concat([each.select("probability", "planted") for each in found])
     fifths = calls.group_by(fifth=(pl.col("probability") * 5).floor().clip(0, 4))
     return fifths.agg(
         pl.len(), said=pl.col("probability").mean(), true=pl.col("planted").is_not_null().mean()
@@ -100,14 +118,18 @@ def main() -> None:
         wins = sum(each.scores["30 reports"][0] > each.scores[rival][0] for each in full)
         print(f"\n30 reports beat '{rival}' on outages in {wins} of {count} worlds.")
     print()
+    found = {kind: unreported(kind, count) for kind in WORLDS}
+    found["Planted, 30 reports"] = [each.calls["30 reports"] for each in full]
     print_table(
-        ("Method", "Candidates", "Mean probability", "Truly out"),
-        (
-            (method, size, f"{said:.2f}", f"{true:.2f}")
-            for method in METHODS[2:4]
-            for _, size, said, true in calibration(full, method).iter_rows()
-        ),
+        ("World", "0 to 0.2", "To 0.4", "To 0.6", "To 0.8", "To 1", "Largest gap"),
+        ((kind, *_cells(calibration(calls))) for kind, calls in found.items()),
     )
+
+
+def _cells(bins: pl.DataFrame) -> list[str]:
+    cells = {fifth: f"{said:.2f}, {true:.2f}" for fifth, _, said, true in bins.iter_rows()}
+    gap = (bins["said"] - bins["true"]).abs().max()
+    return [*(cells.get(fifth, "") for fifth in range(5)), f"{gap:.2f}"]
 
 
 if __name__ == "__main__":

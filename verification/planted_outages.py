@@ -10,7 +10,7 @@ START, SPAN, PEERS = 1_125_273_600, 2 * 86_400, 6
 
 @dataclass(frozen=True)
 class World:
-    updates: pl.DataFrame
+    updates: pl.DataFrame | list[pl.DataFrame]
     troubles: pl.DataFrame
     """Every disturbance of a subnet: ``subnet``, ``start``, ``end``, and whether it was ``out``."""
 
@@ -25,14 +25,14 @@ class World:
         )
 
 
-def plant(seed: int, providers: int = 60, traps: bool = True) -> World:
+def plant(seed: int, providers: int = 60, traps: bool = True, origins: bool = False) -> World:
     """Worlds differ in how long outages and harmless losses last, so no one cut suits them all.
 
-    ``traps`` adds covering prefixes and lost sessions.
+    ``traps`` adds covering prefixes and lost sessions. ``origins`` makes the paths AS paths.
     """
     rng = np.random.default_rng(seed)
     outage_length, harmless_length = np.exp(rng.uniform(np.log([1800, 120]), np.log([14400, 3600])))
-    rows, troubles, names = [], [], []
+    rows, troubles, names, owners = [], [], [], {}
 
     def disturb(subnets, start, length, peers, out, exploring, flaps=1):
         for name in subnets:
@@ -56,6 +56,7 @@ def plant(seed: int, providers: int = 60, traps: bool = True) -> World:
         covered = traps and not six and rng.random() < 0.25
         cover = [f"10.{provider}.0.0/16"] if covered else []
         names += own + cover
+        owners |= dict.fromkeys(own + cover, 64512 + provider)
         for slot in range(4):
             start = (slot + rng.uniform(0.02, 0.4)) * SPAN / 4
             kind = rng.choice(
@@ -83,6 +84,12 @@ def plant(seed: int, providers: int = 60, traps: bool = True) -> World:
         start = rng.uniform(0.05, 0.9) * SPAN
         rows = _reset(rows, set(peers), start, start + rng.uniform(300, 2400), rng)
     updates = pl.DataFrame(rows, schema=["time", "subnet", "event", "peer", "path"], orient="row")
+    if origins:
+        origin = pl.col("subnet").replace_strict(owners)
+        via = pl.col("path").str.extract(r"(\d+)").fill_null("99")
+        updates = updates.with_columns(
+            path=pl.when(pl.col("event") != "W").then(pl.format("{} {}", via, origin))
+        )
     planted = pl.DataFrame(troubles, schema=["subnet", "start", "end", "out"], orient="row")
     return World(
         updates.with_columns(pl.col("time") + START).sort("time"),
@@ -91,11 +98,14 @@ def plant(seed: int, providers: int = 60, traps: bool = True) -> World:
 
 
 def _reset(rows, peers, start, end, rng):
-    """The peers withdraw all they hold, fall silent, and then send what they hold by then."""
+    """The peers withdraw all they hold, fall silent, and then send what they hold by then.
+
+    The loss of every session is declared, since nothing else would tell it from an outage.
+    """
     rows = sorted(rows, key=lambda row: row[0])
     kept = [row for row in rows if row[3] not in peers or not start <= row[0] < end + 60]
     for time, limit, event in ((start, start, "W"), (end, end + 60, "A")):
         latest = {(row[1], row[3]): row for row in rows if row[0] < limit and row[3] in peers}
         held = [row for row in latest.values() if row[2] != "W"]
         kept += [(time + rng.uniform(0, 60), row[1], event, row[3], row[4]) for row in held]
-    return kept
+    return kept + [(start, None, "reset", None, None)] * (len(peers) == PEERS)

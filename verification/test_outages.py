@@ -10,5 +10,5 @@ def test_thirty_reports_beat_the_best_threshold_and_are_roughly_calibrated():
         for method in ("30 reports", "Threshold")
     )
     assert (ours > theirs + 0.1).all()
-    bins = calibration(trials, "30 reports")
+    bins = calibration([each.calls["30 reports"] for each in trials])
     assert np.average((bins["said"] - bins["true"]).abs(), weights=bins["len"]) < 0.15

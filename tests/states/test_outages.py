@@ -27,7 +27,7 @@ def spans(found):
     return [(each.subnet, each.start, each.end) for each in found.outages]
 
 
-@pytest.mark.parametrize("peers", ["p", "pq", "pqr"])
+@pytest.mark.parametrize("peers", ["p", "pq"])
 def test_a_reset_is_no_outage(peers):
     burst = (rows(1000, "W", peers=peers), rows(5000, "A", peers=peers))
     silent = infer(*burst)
@@ -41,8 +41,31 @@ def test_a_reset_is_no_outage(peers):
     assert "<svg" in silent._repr_html_()
 
 
-def test_everything_may_fail_at_once_if_the_user_says_so():
-    assert len(infer(rows(1000, "W"), rows(5000, "A"), reset_share=1).outages) == 30
+@pytest.mark.parametrize("peers", ["pqr", "p"])
+@pytest.mark.parametrize("options", [{}, {"reset_share": 1}])
+def test_a_loss_that_every_peer_sees_is_an_outage(peers, options):
+    parts = (rows(time, event, peers=peers) for time, event in [(0, "B"), (999, "W"), (5000, "A")])
+    found = infer(*parts, dumped=[], **options)
+    assert sorted(spans(found)) == sorted((net, 999, 5000) for net in NETS)
+    assert "30 of 30" in found.summary()
+    assert found.resets == ()
+
+
+@pytest.mark.parametrize("declared", [1000, 1020])
+def test_a_state_message_makes_a_reset_of_a_loss_at_every_peer(declared):
+    found = infer(rows(1000, "W"), rows(declared, "reset", [None]), rows(5000, "A"))
+    assert spans(found) == []
+    assert [(r.peer, r.end, r.inferred) for r in found.resets] == [(p, 5000, False) for p in "pqr"]
+
+
+def test_a_reset_is_not_inferred_without_a_table_transfer():
+    assert infer(rows(1000, "W", peers="p"), rows(5000, "A", ONE, "p")).resets == ()
+
+
+def test_the_routes_met_so_far_are_not_the_whole_table():
+    churn = [rows(time, event, peers="p") for time, event in [(10, "A"), (20, "W"), (90, "A")]]
+    later = [f"10.1.{third}.0/24" for third in range(200)]
+    assert infer(*churn, rows(95, "A", peers="qr"), rows(99, "A", later), dumped=[]).resets == ()
 
 
 def test_an_outage_lasts_through_a_reset_and_one_that_began_in_it_is_found():
@@ -53,6 +76,7 @@ def test_an_outage_lasts_through_a_reset_and_one_that_began_in_it_is_found():
         rows(9000, "A", ONE),
     )
     assert spans(found) == [(NETS[0], 500, 9000), (NETS[1], 2300, None)]
+    assert found.outages[0].dark_seconds == 8500 - 1000
 
 
 def test_peers_with_no_dump_are_taken_to_hold_their_routes():
@@ -83,9 +107,9 @@ def test_flaps_are_one_unlikely_episode():
 def test_a_report_speaks_for_its_cluster():
     parts = (
         rows(100, "W", NETS[:3]),
-        rows(700, "A", NETS[:3]),
+        rows(3100, "A", NETS[:3]),
         rows(5000, "W", NETS[3:6]),
-        rows(5600, "A", NETS[3:6]),
+        rows(8000, "A", NETS[3:6]),
     )
     said = [(NETS[0], 300, "yes"), (NETS[3], 5300, "no"), (NETS[9], 300, "yes"), ("x", 1, "no")]
     before, after = infer(*parts), infer(*parts, reports=said)
@@ -114,10 +138,10 @@ def test_dark_time_equals_a_vote_at_every_step(seed):
 
 def test_probabilities_are_near_those_of_sampling_the_prior():
     rng = np.random.default_rng(1)
-    x = np.column_stack([np.ones(12), rng.normal(0, 0.5, (12, 6))])
+    x = np.column_stack([np.ones(12), rng.normal(0, 0.5, (12, 8))])
     cluster, evidence = np.arange(12) // 2, np.log(9) * np.array([1, 0, -1, 0, 1, 1] + [0] * 6)
     mean, deviation = np.array(list(_logistic.PRIOR.values())).T
-    odds = rng.normal(mean, deviation, (200_000, 7)) @ x.T
+    odds = rng.normal(mean, deviation, (200_000, 9)) @ x.T
     out = rng.random(odds.shape) < expit(odds + rng.normal(0, 2.5, (200_000, 6))[:, cluster])
     exact = np.average(out, axis=0, weights=np.exp(out @ evidence))
     assert _logistic.infer(x, cluster, evidence)[0] == pytest.approx(exact, abs=0.06)
@@ -129,7 +153,19 @@ def test_row_order_changes_nothing():
     assert outages(updates, reports) == outages(updates.reverse(), reports.reverse())
 
 
-@pytest.mark.parametrize("options", [{"settle": 0}, {"report_error": 0}, {"reset_share": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"settle": 0},
+        {"report_error": 0},
+        {"reset_share": 2},
+        {"origins": "x"},
+        {"origins": 2**32},
+        {"prefixes": "10.0.0.0/33"},
+        {"prefixes": "192.0.2.0/24"},
+        {"origins": 7},
+    ],
+)
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         infer(**options)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median_low
 
+from graphtide.states.outage._coverage import Coverage
 from graphtide.states.outage._replay import Spell
+from graphtide.states.outage._updates import united
 
 
 @dataclass(slots=True)
@@ -19,9 +21,35 @@ class Episode:
     spells: int
     depth: float
     explored: float
+    witnesses: int = 0
+    end_unseen: bool = False
+    origin: int | None = None
+    share_of_origin: float | None = None
+    """Of its origin's subnets, those in its cluster."""
 
 
-def episodes_of(spells: Mapping[str, list[Spell]], settle: float, last: float) -> list[Episode]:
+def cut_short(spell: Spell, coverage: Coverage) -> None:
+    """End a spell where it was last seen, if its routes may have come back unobserved.
+
+    It is taken to outlast a gap that is shorter than it has been so far, unless records say not.
+    """
+    for start, end in sorted([*spell.unheard, *coverage.gaps_in(spell.confirmed, spell.end)]):
+        if start >= spell.confirmed and (spell.missed_end or end - start > start - spell.start):
+            spell.end = spell.cut = start
+            return
+    if spell.missed_end:
+        spell.end = spell.cut = max(coverage.last_update(spell.end), spell.confirmed)
+
+
+def _seen_seconds(spell: Spell, coverage: Coverage) -> float:
+    start, end = spell.start, min(spell.end, coverage.last)
+    unseen = united([*spell.unheard, *coverage.gaps_in(start, end)])
+    return max(end - start - sum(max(min(b, end) - max(a, start), 0) for a, b in unseen), 0)
+
+
+def episodes_of(
+    spells: Mapping[str, list[Spell]], settle: float, coverage: Coverage
+) -> list[Episode]:
     """A return that lasts less than ``settle`` does not end an episode."""
     episodes: list[Episode] = []
     for name, own in spells.items():
@@ -32,8 +60,9 @@ def episodes_of(spells: Mapping[str, list[Spell]], settle: float, last: float) -
             if current is None or spell.start - current.end >= settle:
                 current = Episode(name, spell.start, spell.end, 0.0, 0, 0.0, spell.explored)
                 episodes.append(current)
-            current.end = spell.end
-            current.dark += min(spell.end, last) - spell.start
+            current.end, current.end_unseen = spell.end, spell.end == spell.cut
+            current.dark += _seen_seconds(spell, coverage)
+            current.witnesses = max(current.witnesses, spell.witnesses)
             current.spells += 1
             current.depth = max(current.depth, spell.depth)
     return episodes

@@ -18,16 +18,24 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.states.outage._episodes import Episode
 
 PRIOR = {
-    "baseline": (0.0, 2.0),
-    "duration": (1.5, 1.0),
-    "partial": (-2.0, 2.0),
-    "flapping": (-1.0, 1.0),
-    "company": (0.7, 0.7),
-    "exploration": (0.5, 1.5),
-    "unended": (0.0, 2.0),
+    "baseline": (-6.8, 2.0),
+    "duration": (3.3, 1.0),
+    "partial": (-1.5, 2.0),
+    "flapping": (-1.8, 1.0),
+    "company": (2.4, 0.7),
+    "exploration": (2.0, 1.5),
+    "unended": (1.5, 2.0),
+    "whole_origin": (6.8, 1.5),
+    "brief": (-3.8, 2.0),
 }
-"""Each weight's mean and deviation. A lone, clean loss of a quarter of an hour has even odds."""
+"""Each weight's mean and deviation.
+
+The means are near those that best fit seeds 100 to 115 of the worlds in ``verification.outages``,
+the storm apart. An AS whose only prefix is gone for a quarter of an hour has even odds.
+"""
 _MEAN, _DEVIATION = np.array(list(PRIOR.values())).T
+_BRIEF = 600
+"""Seconds. Under this, a loss may be no more than a session's bounce, however wide it is."""
 _POINTS = 512
 _GRID = np.linspace(-4, 4, 25)
 _SHARED_DEVIATION = 2.5
@@ -35,16 +43,22 @@ _SHARED = _SHARED_DEVIATION * _GRID
 _LOG_MASS = -(_GRID**2) / 2
 
 
-def features(episode: Episode, company: int) -> list[float]:
-    """In the order of ``PRIOR``."""
+def features(episode: Episode, company: int, quorum: float) -> list[float]:
+    """In the order of ``PRIOR``. A loss that fewer than ``quorum`` peers tell of is partial."""
+    depth = min(episode.depth, episode.witnesses / quorum)
+    partial = min(2.0, 4 * (1 - depth))
+    # When a transit link fails, many subnets go at some peers. Company then tells nothing.
+    whole = max(0.0, 1 - partial**2)
     return [
         1.0,
         math.log(min(max(episode.dark, 1), 86_400) / 900),
-        min(1.0, 4 * (1 - episode.depth)),
+        partial,
         math.log(episode.spells),
-        math.log(min(company, 50)),
+        whole * math.log(min(company, 50)),
         math.log1p(episode.explored),
-        float(episode.end == math.inf),
+        float(episode.end == math.inf or episode.end_unseen),
+        0.0 if episode.share_of_origin is None else 2 * whole * min(episode.share_of_origin, 1) - 1,
+        math.log(_BRIEF / min(max(episode.dark, 1), _BRIEF)),
     ]
 
 

@@ -1,26 +1,27 @@
-"""MRT archives (RFC 6396 and 8050), decoded by mrtparse."""
+"""MRT archives (RFC 6396 and 8050)."""
 
-import importlib
-import io
 import struct
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Any
 
 from graphtide.core.errors import InputError
 from graphtide.core.sources import Preview
 from graphtide.results.text import counted
-from graphtide.states.outage import _updates
-from graphtide.states.outage._updates import ESTABLISHED, UNIX, Row, Updates, framed
+from graphtide.states.outage import _messages
+from graphtide.states.outage._messages import ADDRESS_BYTES, address, field, sized_field
+from graphtide.states.outage._updates import DUMPED, ESTABLISHED, LOST, Row, heard
 
 MAX_RECORD_BYTES = 2**20
 _HEADER = struct.Struct(">IHHI")
 _TABLE, _TABLE_2, _BGP, _BGP_TIMED = 12, 13, 16, 17
-_RECEIVED = {0, 1, 4, 5, 8, 9}
-_WANTED = {_TABLE: {1, 2}, _TABLE_2: {1, 2, 4, 8, 10}, _BGP: _RECEIVED, _BGP_TIMED: _RECEIVED}
-"""Subtypes that hold peers, states and unicast routes, without what the collector itself sent."""
-_AS_PATH, _REACH, _UNREACH, _UNICAST = 2, 14, 15, 1
+_PEER_INDEX = 1
+_RIBS = {2: 1, 4: 2, 6: None, 8: 1, 10: 2, 12: None}
+"""The address family of each subtype of unicast routes. None if the record states it."""
+_STATE_CHANGES = {0: 2, 5: 4}
+_RECEIVED = {1: 2, 4: 4, 8: 2, 9: 4}
+"""The bytes of an AS number, by subtype. Other subtypes hold what the collector itself sent."""
+_FIRST_NUMBERED = 8
+"""Subtypes from here on give each path a number (ADD-PATH)."""
 
 
 def is_mrt(data: bytes) -> bool:
@@ -28,7 +29,7 @@ def is_mrt(data: bytes) -> bool:
         return False
     _, kind, subtype, _ = _HEADER.unpack_from(data)
     # Zeros in these places tell it from UTF-16 text.
-    return kind in _WANTED and subtype < 16 and data[8] == 0
+    return kind in (_TABLE, _TABLE_2, _BGP, _BGP_TIMED) and subtype < 16 and data[8] == 0
 
 
 def check_start(preview: Preview) -> None:
@@ -36,24 +37,32 @@ def check_start(preview: Preview) -> None:
     list(_records(preview.head, preview.name, preview.is_whole))
 
 
-def read_mrt(data: bytes, name: str) -> Updates:
-    """Records that cannot be decoded are counted in a note. A cut archive is refused."""
-    damaged: list[int] = []
-    frame = framed(_rows(data, name, damaged), name)
-    if not damaged:
-        return Updates(frame, UNIX)
-    left_out = counted(len(damaged), "damaged record")
-    note = f"{PurePath(name).name}: left out {left_out}, from byte {damaged[0]}."
-    return Updates(frame, UNIX, (note,))
-
-
-@cache
-def _library() -> Any:
-    from unittest.mock import patch
-
-    # On import it would make a broken pipe kill the process, and it would fail in a thread.
-    with patch("signal.signal"):
-        return importlib.import_module("mrtparse")
+def mrt_rows(
+    data: bytes, name: str, notes: list[str], is_wanted: Callable[[str], bool]
+) -> Iterator[Row]:
+    """Damaged records are counted in a note. A cut archive is refused."""
+    peers, damaged = list[str](), list[int]()
+    for time, kind, subtype, start, stop in _records(data, name, is_whole=True):
+        body = data[start + _HEADER.size : stop]
+        try:
+            if kind == _BGP:
+                yield from _session_rows(time, subtype, body)
+            elif kind == _BGP_TIMED:
+                yield from _session_rows(time + int.from_bytes(body[:4]) / 1e6, subtype, body[4:])
+            elif kind == _TABLE:
+                yield _table_row(time, subtype, body)
+            elif kind == _TABLE_2 and subtype == _PEER_INDEX:
+                peers.clear()
+                peers.extend(_peers(body))
+            elif kind == _TABLE_2 and subtype in _RIBS:
+                yield from _rib_rows(time, subtype, body, peers, is_wanted)
+        except _messages.DAMAGE:
+            damaged.append(start)
+    if damaged:
+        notes.append(
+            f"{PurePath(name).name}: left out what could not be read of "
+            f"{counted(len(damaged), 'damaged record')}, from byte {damaged[0]}."
+        )
 
 
 def _records(data: bytes, name: str, is_whole: bool) -> Iterator[tuple[int, int, int, int, int]]:
@@ -73,55 +82,62 @@ def _records(data: bytes, name: str, is_whole: bool) -> Iterator[tuple[int, int,
         start = stop
 
 
-def _rows(data: bytes, name: str, damaged: list[int]) -> Iterator[Row]:
-    peers: list[str] = []
-    for time, kind, subtype, start, stop in _records(data, name, is_whole=True):
-        if subtype in _WANTED.get(kind, ()):
-            try:
-                record = next(_library().Reader(io.BytesIO(data[start:stop])))
-                if record.err:
-                    damaged.append(start)
-                elif "peer_entries" in record.data:
-                    peers = [entry["peer_ip"] for entry in record.data["peer_entries"]]
-                else:
-                    yield from list(_decoded(record.data, time, peers))
-            except (LookupError, ValueError, TypeError, AttributeError, RecursionError):
-                damaged.append(start)
+def _session_rows(time: float, subtype: int, body: bytes) -> Iterator[Row]:
+    is_silent = True
+    if subtype in _STATE_CHANGES:
+        # The states come last. A session that never came up may have no address before them.
+        old, new = struct.unpack(">HH", body[-4:])
+        if old == ESTABLISHED != new:
+            is_silent = False
+            yield time, LOST, _session(body, _STATE_CHANGES[subtype])[0], None, None, None
+    elif as_bytes := _RECEIVED.get(subtype):
+        peer, message = _session(body, as_bytes)
+        numbered = subtype >= _FIRST_NUMBERED
+        for kind, prefix, path, path_id in _messages.routes_of(message, as_bytes, numbered):
+            is_silent = False
+            yield time, kind, peer, prefix, path, path_id
+    if is_silent:
+        yield heard(time)
 
 
-def _decoded(record: Any, time: float, peers: list[str]) -> Iterator[Row]:
-    time += record.get("microsecond_timestamp", 0) / 1e6
-    if "prefix" in record:
-        for entry in record.get("rib_entries", [record]):
-            peer = entry.get("peer_ip") or peers[entry["peer_index"]]
-            path = _path(_attributes(entry))
-            yield time, _updates.DUMPED, peer, _prefix(record), path, entry.get("path_id")
-    elif "new_state" in record:
-        if ESTABLISHED in record["old_state"] and ESTABLISHED not in record["new_state"]:
-            yield time, _updates.LOST, record["peer_ip"], None, None, None
-    else:
-        message = record["bgp_message"]
-        attributes = _attributes(message)
-        for kind, key, code, path_text in (
-            (_updates.WITHDRAWN, "withdrawn_routes", _UNREACH, None),
-            (_updates.ANNOUNCED, "nlri", _REACH, _path(attributes)),
-        ):
-            routes, family = message.get(key, []), attributes.get(code, {})
-            if _UNICAST in family.get("safi", ()):
-                routes = routes + family.get(key, [])
-            for route in routes:
-                yield time, kind, record["peer_ip"], _prefix(route), path_text, route.get("path_id")
+def _session(body: bytes, as_bytes: int) -> tuple[str, bytes]:
+    """The peer's address, and what follows the addresses."""
+    at = 2 * as_bytes + 4
+    size = ADDRESS_BYTES[int.from_bytes(body[at - 2 : at])]
+    return address(field(body, at, size)), body[at + 2 * size :]
 
 
-def _attributes(holder: Any) -> dict[int, Any]:
-    return {
-        next(iter(each["type"])): each.get("value") for each in holder.get("path_attributes", ())
-    }
+def _table_row(time: float, family: int, body: bytes) -> Row:
+    size = ADDRESS_BYTES[family]
+    prefix = _messages.prefix(body[4 : 4 + size], body[4 + size], size)
+    attributes = _messages.attributes_of(sized_field(body, 12 + 2 * size)[0])
+    peer = address(body[10 + size : 10 + 2 * size])
+    return time, DUMPED, peer, prefix, _messages.path_of(attributes, 2), None
 
 
-def _path(attributes: dict[int, Any]) -> str:
-    return " ".join(hop for segment in attributes.get(_AS_PATH, ()) for hop in segment["value"])
+def _peers(body: bytes) -> Iterator[str]:
+    _, at = sized_field(body, 4)
+    count, at = struct.unpack_from(">H", body, at)[0], at + 2
+    for _ in range(count):
+        size, as_bytes = 16 if body[at] & 1 else 4, 4 if body[at] & 2 else 2
+        yield address(field(body, at + 5, size))
+        at += 5 + size + as_bytes
 
 
-def _prefix(route: Any) -> str:
-    return f"{route['prefix']}/{route['length']}"
+def _rib_rows(
+    time: float, subtype: int, body: bytes, peers: list[str], is_wanted: Callable[[str], bool]
+) -> Iterator[Row]:
+    family, at, numbered = _RIBS[subtype], 4, subtype >= _FIRST_NUMBERED
+    if family is None:
+        (family, use), at = struct.unpack_from(">HB", body, at), at + 3
+        if use != _messages.UNICAST or family not in ADDRESS_BYTES:
+            return
+    prefix, at = _messages.prefix_at(body, at, ADDRESS_BYTES[family])
+    count, at = struct.unpack_from(">H", body, at)[0], at + 2
+    # One entry of an unwanted prefix is enough to show that the dump was under way.
+    for _ in range(count if is_wanted(prefix) else min(count, 1)):
+        peer = peers[body[at] << 8 | body[at + 1]]
+        path_id = int.from_bytes(body[at + 6 : at + 10]) if numbered else None
+        packed, at = sized_field(body, at + 6 + 4 * numbered)
+        path = _messages.path_of(_messages.attributes_of(packed), 4)
+        yield time, DUMPED, peer, prefix, path, path_id

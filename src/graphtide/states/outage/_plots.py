@@ -6,7 +6,7 @@ import numpy as np
 
 from graphtide.network import Clock, Moment
 from graphtide.results import Chart, alt, charts
-from graphtide.states.outage._records import Outage, OutageCluster, Reset
+from graphtide.states.outage._records import Outage, OutageCluster, Reset, Unobserved
 from graphtide.states.outage._updates import is_dated, ticks_per_second
 
 _WIDTH, _STEPS = 620, 600
@@ -14,7 +14,7 @@ _WIDTH, _STEPS = 620, 600
 
 def timeline(
     outages: Sequence[Outage],
-    resets: Sequence[Reset],
+    gaps: Sequence[Reset | Unobserved],
     clusters: Sequence[OutageCluster],
     period: tuple[Moment, Moment],
     clock: Clock,
@@ -39,12 +39,12 @@ def timeline(
         steps[grid.searchsorted(place(outage.end), side="right")] -= outage.probability
     counts = charts.records(start=grid.tolist(), out=np.maximum(steps.cumsum()[:-1], 0).tolist())
     area = charts.chart_of(counts).mark_area(interpolate="step-after", color=charts.ALERT)
-    spans = sorted({(place(reset.start), place(reset.end)) for reset in resets})
+    spans = sorted({(place(gap.start), place(gap.end)) for gap in gaps})
     lost = charts.chart_of({"start": start, "end": end} for start, end in spans)
     lost = lost.mark_rect(color="#8a8a8a", stroke="#8a8a8a", opacity=0.25)
     until = alt.X2(field="end")
     top = alt.layer(area.encode(x, alt.Y("out:Q", title="Subnets")), lost.encode(x, until))
-    note = "Grey marks a peer's lost session."
+    note = "Grey marks a peer's lost session, or a time that nobody observed."
     top = charts.titled(top, "Expected subnets out", note, 90, width=_WIDTH, height=90)
 
     rows = charts.rows(

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from graphtide.states.outage._replay import Spell, Subnet
-from graphtide.states.outage._updates import Prefix, prefix_of
+from graphtide.states.outage._updates import Interval, Prefix, prefix_of, united
 
 _SHORTEST_COVER = {4: 8, 6: 16}
 """Anything shorter is a default route, which says nothing of what lies under it."""
-
-Interval = tuple[float, float]
 
 
 class Nesting:
@@ -19,7 +17,7 @@ class Nesting:
 
     def __init__(self, names: Iterable[str]) -> None:
         prefixes = ((prefix, name) for name in names if (prefix := prefix_of(name)))
-        self._names = {_key(prefix, prefix.prefixlen): name for prefix, name in prefixes}
+        self._names = {key_of(prefix, prefix.prefixlen): name for prefix, name in prefixes}
         self._lengths = sorted({key[:2] for key in self._names}, reverse=True)
 
     def around(self, name: str) -> Iterator[str]:
@@ -30,19 +28,19 @@ class Nesting:
             fits = (
                 version == prefix.version and _SHORTEST_COVER[version] <= length <= prefix.prefixlen
             )
-            if fits and (found := self._names.get(_key(prefix, length))):
+            if fits and (found := self._names.get(key_of(prefix, length))):
                 yield found
 
     def halves(self, name: str) -> list[str]:
         """Both its halves if both are known, and otherwise none."""
         if (prefix := prefix_of(name)) is None:
             return []
-        version, length, bits = _key(prefix, prefix.prefixlen)
+        version, length, bits = key_of(prefix, prefix.prefixlen)
         keys = [(version, length + 1, 2 * bits + last) for last in (0, 1)]
         return [self._names[key] for key in keys] if all(k in self._names for k in keys) else []
 
 
-def _key(prefix: Prefix, length: int) -> tuple[int, int, int]:
+def key_of(prefix: Prefix, length: int) -> tuple[int, int, int]:
     return prefix.version, length, int(prefix.network_address) >> (prefix.max_prefixlen - length)
 
 
@@ -60,7 +58,7 @@ def unserved(subnets: Mapping[str, Subnet], nesting: Nesting) -> dict[str, list[
             if cover != name:
                 spells = _within(spells, absent[cover])
         if halves := nesting.halves(name):
-            spells = _within(spells, _united(absent[halves[0]] + absent[halves[1]]))
+            spells = _within(spells, united(absent[halves[0]] + absent[halves[1]]))
         left[name] = spells
     return left
 
@@ -74,13 +72,3 @@ def _within(spells: list[Spell], intervals: list[Interval]) -> list[Spell]:
             parts.append(replace(spell, start=max(start, spell.start), end=min(end, spell.end)))
             at += 1
     return parts
-
-
-def _united(intervals: list[Interval]) -> list[Interval]:
-    united: list[Interval] = []
-    for start, end in sorted(intervals):
-        if united and start <= united[-1][1]:
-            united[-1] = (united[-1][0], max(end, united[-1][1]))
-        else:
-            united.append((start, end))
-    return united

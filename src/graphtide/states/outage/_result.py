@@ -8,9 +8,16 @@ from graphtide.network import Clock, Moment
 from graphtide.results import Chart, Description, Result, TextTable
 from graphtide.results.text import counted, number, percent
 from graphtide.states.outage._plots import timeline
-from graphtide.states.outage._records import Outage, OutageCluster, OutageReport, Reset
+from graphtide.states.outage._records import (
+    Origin,
+    Outage,
+    OutageCluster,
+    OutageReport,
+    Reset,
+    Unobserved,
+)
 
-_LISTED, _DRAWN = 15, 30
+_LISTED, _DRAWN, _ORIGINS_LISTED = 15, 30, 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +43,9 @@ class Outages(Result):
     end: Moment
     clock: Clock
     notes: tuple[str, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    """The summary by AS, gravest first."""
+    unobserved: tuple[Unobserved, ...] = ()
 
     def gravest(self, count: int) -> list[OutageCluster]:
         """The clusters with most expected subnet time lost, in order of time."""
@@ -57,7 +67,15 @@ class Outages(Result):
             if used := sum(outage.reports for outage in self.outages):
                 yield f"{used:,} of {counted(self.reports, 'report')} fell on a loss of routes."
             else:
-                yield "No report falls on a loss of routes, so the probabilities rest on the prior."
+                yield "No report falls on a loss of routes, so the probabilities are the default."
+        yield from self._by_origin()
+        if self.unobserved:
+            gap, others = self.unobserved[0], len(self.unobserved) - 1
+            more = f", nor in {counted(others, 'later gap')}" if others else ""
+            yield (
+                f"Nothing was observed from {self._when(gap.start)} to {self._when(gap.end)}"
+                f"{more}. That time is not counted as dark."
+            )
         if self.resets or self.covered:
             yield (
                 f"Not outages: {counted(len(self.resets), 'lost session')}, and "
@@ -65,8 +83,8 @@ class Outages(Result):
             )
         if inferred := sum(reset.inferred for reset in self.resets):
             yield (
-                f"Inferred from a flood of withdrawals: {counted(inferred, 'lost session')}. "
-                "If all these subnets could fail at once, give --reset-share 1."
+                f"Inferred: {counted(inferred, 'lost session')}, where a peer withdrew its table "
+                "and sent it again while others kept the routes."
             )
         if self.unexplained:
             first = self.unexplained[0]
@@ -76,8 +94,25 @@ class Outages(Result):
             )
         yield from self.notes
 
+    def _by_origin(self) -> Description:
+        rows = [
+            (
+                f"AS{each.asn}",
+                f"{each.subnets_out:,} of {each.subnets:,}",
+                number(each.expected_outages),
+                number(each.expected_seconds / 60),
+            )
+            for each in self.origins[:_ORIGINS_LISTED]
+        ]
+        if rows:
+            yield TextTable(
+                ("Origin", "Subnets probably out", "Expected outages", "Expected minutes"), rows
+            )
+        if len(self.origins) > len(rows):
+            yield f"These are the gravest of {len(self.origins):,} origins."
+
     def _row(self, each: OutageCluster) -> tuple[str, ...]:
-        period = self._when(each.start), self._when(each.end)
+        period = self._when(each.start), self._when(each.end) + " or later" * each.end_unseen
         return each.label(), *period, number(each.dark_seconds / 60), percent(each.probability)
 
     def _when(self, moment: Moment | None) -> str:
@@ -94,4 +129,6 @@ class Outages(Result):
     def plot(self) -> Chart:
         """A timeline of the gravest clusters, under the expected count of subnets out."""
         period = self.start, self.end
-        return timeline(self.outages, self.resets, self.gravest(_DRAWN), period, self.clock)
+        return timeline(
+            self.outages, (*self.resets, *self.unobserved), self.gravest(_DRAWN), period, self.clock
+        )

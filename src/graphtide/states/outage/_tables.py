@@ -9,7 +9,7 @@ import polars as pl
 from graphtide.io import Table, read_table, read_times
 from graphtide.network import Clock
 from graphtide.states.outage import _updates
-from graphtide.states.outage._updates import SCHEMA, Updates, is_dated, prefix_of
+from graphtide.states.outage._updates import SCHEMA, is_dated, origin_of, prefix_of
 
 _HEADERS = {
     "time": "time timestamp datetime date when ts",
@@ -17,6 +17,7 @@ _HEADERS = {
     "event": "event action kind type update elemtype",
     "peer": "peer peerip peeraddress monitor peerasn peeras",
     "path": "path aspath",
+    "origin": "originas originasn origin",
     "out": "out outage down status state",
 }
 _EVENTS = {
@@ -28,10 +29,11 @@ _EVENTS = {
 _VERDICTS = {1: "1 yes y true out down outage", 0: "0 no n false up ok fine"}
 
 
-def read_update_table(data: Any, options: dict[str, Any]) -> Updates:
-    """Columns ``time``, ``subnet`` and ``event``, and perhaps ``peer`` and ``path``."""
+def read_update_table(
+    data: Any, options: dict[str, Any], notes: list[str]
+) -> tuple[pl.DataFrame, Clock]:
+    """Columns ``time``, ``subnet`` and ``event``, and perhaps ``peer``, ``path`` and ``origin``."""
     table, columns = _open(data, ("time", "subnet", "event"), options)
-    _updates.check_count(table.height, table.name)
     kinds = _coded(table, columns["event"], _EVENTS, "announce, withdraw, dump or reset")
     times, clock = _seconds(table, columns["time"])
     subnets = _subnets(table, columns["subnet"], kinds != _updates.LOST)
@@ -41,10 +43,13 @@ def read_update_table(data: Any, options: dict[str, Any]) -> Updates:
         path_id=None,
     )
     frame = frame.select(SCHEMA.names()).cast(SCHEMA)
+    stated = pl.lit(table.text(columns["origin"]) if "origin" in columns else None, pl.String)
+    frame = frame.with_columns(origin=origin_of(stated).fill_null(origin_of(pl.col("path"))))
     if "peer" in columns:
         unnamed = frame["peer"].is_null() & (kinds != _updates.LOST)
         table.refuse(columns["peer"], unnamed, "", "Name the peer.")
-    return Updates(frame.sort("time", "kind", "path"), clock, table.notes)
+    notes += table.notes
+    return frame.sort("time", "kind", "path", "origin"), clock
 
 
 def read_reports(data: Any, clock: Clock, options: dict[str, Any]) -> pl.DataFrame:

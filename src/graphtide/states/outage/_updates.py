@@ -1,24 +1,27 @@
 """Routing updates in the one form that every reader returns."""
 
 import ipaddress
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import polars as pl
 
 from graphtide.core.checks import check_limit
 from graphtide.core.errors import in_file
+from graphtide.core.phrases import phrase
 from graphtide.network import Clock, Moment
 
 # In the order that a table's rows of one time are played.
 LOST, DUMPED, WITHDRAWN, ANNOUNCED = range(4)
+HEARD = 4
+"""A record with no route, such as a keepalive. It shows that the collector was listening."""
 ESTABLISHED = 6
 """The state of a working BGP session (RFC 6396)."""
 MAX_UPDATES = 20_000_000
 
 Prefix = ipaddress.IPv4Network | ipaddress.IPv6Network
-Row = tuple[float, int, str, str | None, str | None, int | None]
+Interval = tuple[float, float]
+Row = tuple[float, int, str | None, str | None, str | None, int | None]
 SCHEMA = pl.Schema(
     {
         "time": pl.Float64,
@@ -30,28 +33,31 @@ SCHEMA = pl.Schema(
     }
 )
 UNIX = Clock(unix_per_second=1)
+AT_COLLECTOR = "\0"
+"""Joins a peer's address to its collector's name, in the formats that give one."""
 
 
-@dataclass(frozen=True, eq=False)
-class Updates:
-    """Rows of ``SCHEMA`` with times in seconds, and the clock that they were given on."""
-
-    frame: pl.DataFrame
-    clock: Clock
-    notes: tuple[str, ...] = ()
+def heard(time: float) -> Row:
+    return time, HEARD, None, None, None, None
 
 
-def framed(rows: Iterable[Row], name: str) -> pl.DataFrame:
-    """Rows as columns, gathered in batches so that few are Python objects at once."""
-    parts, count, stream = [pl.DataFrame(schema=SCHEMA)], 0, iter(rows)
+def batches_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
+    """Rows as columns, so that few are Python objects at once."""
+    stream = iter(rows)
     while batch := list(islice(stream, 100_000)):
-        check_count(count := count + len(batch), name)
-        parts.append(pl.DataFrame(batch, schema=SCHEMA, orient="row"))
-    return pl.concat(parts)
+        columns = dict(zip(SCHEMA, zip(*batch, strict=True), strict=True))
+        yield pl.DataFrame(columns, schema=SCHEMA).with_columns(origin=origin_of(pl.col("path")))
+
+
+def origin_of(path: pl.Expr) -> pl.Expr:
+    """The last AS of a path. Where it ends in a set of several, the AS that merged their routes."""
+    hops = path.str.replace(r"\{[^{}]*\d[, ]+\d[^{}]*\}\s*$", "")
+    last = hops.str.extract(r"(\d+)[\s,}\]]*$").cast(pl.Int64, strict=False)
+    return pl.when(path.str.contains(r"^(?:(?i:AS)?\d|[\s,{}()\[\]])+$")).then(last)
 
 
 def check_count(count: int, name: str) -> None:
-    hint = "Keep fewer peers, subnets or days."
+    hint = phrase("Choose subnets with {prefixes} or {origins}, or give fewer days.")
     with in_file(name):
         check_limit(count, MAX_UPDATES, "there are at least {} updates", hint)
 
@@ -75,3 +81,13 @@ def is_dated(clock: Clock) -> bool:
 def shown(seconds: float, clock: Clock) -> Moment:
     stored = round(seconds * ticks_per_second(clock), 0 if clock.is_calendar else 6)
     return clock.show(int(stored) if stored == int(stored) else stored)
+
+
+def united(intervals: list[Interval]) -> list[Interval]:
+    joined: list[Interval] = []
+    for start, end in sorted(intervals):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined

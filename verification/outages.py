@@ -83,9 +83,13 @@ def trial(seed: int, traps: bool = True) -> Trial:
     return Trial(scores, calls)
 
 
-def unreported(kind: str, count: int) -> list[pl.DataFrame]:
-    worlds = map(WORLDS[kind], range(count))
-    return [matched(states.outages(world.updates).to_frame(), world) for world in worlds]
+def candidates(kind: str, count: int, reports: int = 0) -> list[pl.DataFrame]:
+    found = []
+    for seed in range(count):
+        world = WORLDS[kind](seed)
+        said = world.reports(reports, seed) if reports else None
+        found.append(matched(states.outages(world.updates, said).to_frame(), world))
+    return found
 
 
 def calibration(found: list[pl.DataFrame]) -> pl.DataFrame:
@@ -118,8 +122,9 @@ def main() -> None:
         wins = sum(each.scores["30 reports"][0] > each.scores[rival][0] for each in full)
         print(f"\n30 reports beat '{rival}' on outages in {wins} of {count} worlds.")
     print()
-    found = {kind: unreported(kind, count) for kind in WORLDS}
+    found = {kind: candidates(kind, count) for kind in WORLDS}
     found["Planted, 30 reports"] = [each.calls["30 reports"] for each in full]
+    found["Storm, 30 reports"] = candidates("Storm", count, 30)
     print_table(
         ("World", "0 to 0.2", "To 0.4", "To 0.6", "To 0.8", "To 1", "Largest gap"),
         ((kind, *_cells(calibration(calls))) for kind, calls in found.items()),

@@ -25,7 +25,7 @@ from graphtide.states.outage._lines import line_format, line_rows
 from graphtide.states.outage._mrt import check_start, is_mrt, mrt_rows
 from graphtide.states.outage._selection import Blocks
 from graphtide.states.outage._tables import read_update_table
-from graphtide.states.outage._updates import HEARD, LOST, UNIX, batches_of, is_dated, prefix_of
+from graphtide.states.outage._updates import HEARD, LOST, UNIX, batches_of, is_dated
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def read_updates(
         )
     if not is_dated(clocks[0]):
         notes.append("The times are plain numbers, and were taken as seconds.")
-    frame = _respelled(pl.concat(parts)).sort("time", maintain_order=True)
+    frame = _with_peers_named(pl.concat(parts)).sort("time", maintain_order=True)
     known = frame["subnet"].drop_nulls().unique().to_list()
     chosen = asked.chosen(known) if asked else set(known)
     if kept:
@@ -108,7 +108,7 @@ def _originated(
             names.update(batch.filter(pl.col("origin").is_in(origins))["subnet"].drop_nulls())
     # A default route would bring every other subnet with it.
     names -= {"0.0.0.0/0", "::/0"}
-    return {str(prefix_of(name) or name) for name in names if not asked or asked.overlap(name)}
+    return {name for name in names if not asked or asked.overlap(name)}
 
 
 def _open(
@@ -133,19 +133,15 @@ def _limit(preview: Preview) -> Limit:
     return limits.TEXT_TABLE if line_format(preview.head) else signatures.table_limit(preview)
 
 
-def _respelled(frame: pl.DataFrame) -> pl.DataFrame:
+def _with_peers_named(frame: pl.DataFrame) -> pl.DataFrame:
     """A peer is named with its collector only if it has a session with several."""
-    subnets, peers = (frame[name].drop_nulls().unique() for name in ("subnet", "peer"))
-    sessions = {peer: _session(peer) for peer in peers}
+    sessions = {peer: _session(peer) for peer in frame["peer"].drop_nulls().unique()}
     collectors = Counter(address for address, collector in set(sessions.values()) if collector)
     names = {
         peer: f"{address} at {collector}" if collector and collectors[address] > 1 else address
         for peer, (address, collector) in sessions.items()
     }
-    return frame.with_columns(
-        pl.col("subnet").replace({name: str(prefix_of(name) or name) for name in subnets}),
-        pl.col("peer").replace(names),
-    )
+    return frame.with_columns(pl.col("peer").replace(names))
 
 
 def _session(peer: str) -> tuple[str, str]:

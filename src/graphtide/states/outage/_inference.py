@@ -133,8 +133,12 @@ def outages(
     clock, counts = log.clock, votes.sum(axis=1).astype(int).tolist()
     rows = zip(episodes, probabilities.tolist(), (member + 1).tolist(), counts, strict=True)
     found = tuple(_outage(*row, clock) for row in rows)
-    settings = {"settle": calm, "report_error": report_error, "reset_share": reset_share}
-    filters = {"prefixes": blocks, "origins": asns}
+    settings: dict[str, Any] = {
+        "settle": calm,
+        "report_error": report_error,
+        "reset_share": reset_share,
+    }
+    filters = {"prefixes": ",".join(blocks), "origins": ",".join(map(str, asns))}
     return Outages(
         outages=found,
         origins=owners.summary(found),

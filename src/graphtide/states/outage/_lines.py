@@ -60,7 +60,7 @@ def _bgpdump(line: str) -> list[Row]:
     kind, numbered = _BGPDUMP_KINDS[fields[2]], fields[0].endswith("_AP")
     path = None if kind == WITHDRAWN else fields[6 + numbered]
     path_id = int(fields[6]) % 2**32 if numbered else None
-    return [(time, kind, fields[3], _checked(fields[5]), path, path_id)]
+    return [(time, kind, fields[3], _spelled(fields[5]), path, path_id)]
 
 
 def _bgpreader(line: str) -> list[Row]:
@@ -80,7 +80,7 @@ def _bgpreader(line: str) -> list[Row]:
         old, new = (state.upper() for state in fields[-2:])
         return _state(time, peer, new != "ESTABLISHED" and old in ("ESTABLISHED", "", "NONE"))
     kind = _BGPREADER_KINDS[fields[1]]
-    return [(time, kind, peer, _checked(prefix), None if kind == WITHDRAWN else path, None)]
+    return [(time, kind, peer, _spelled(prefix), None if kind == WITHDRAWN else path, None)]
 
 
 def _ris_live(line: str) -> list[Row]:
@@ -104,7 +104,7 @@ def _ris_live(line: str) -> list[Row]:
     routes = [(WITHDRAWN, prefix, None) for prefix in message.get("withdrawals") or ()]
     for group in message.get("announcements") or ():
         routes += [(ANNOUNCED, prefix, path) for prefix in group["prefixes"]]
-    rows: list[Row] = [(time, kind, peer, _checked(net), via, None) for kind, net, via in routes]
+    rows: list[Row] = [(time, kind, peer, _spelled(net), via, None) for kind, net, via in routes]
     return rows or [heard(time)]
 
 
@@ -123,10 +123,10 @@ def _time(given: Any) -> float:
 
 
 @lru_cache(maxsize=2**16)
-def _checked(prefix: str) -> str:
-    if "/" not in prefix or prefix_of(prefix) is None:
-        raise ValueError(prefix)
-    return prefix
+def _spelled(name: str) -> str:
+    if "/" not in name or (prefix := prefix_of(name)) is None:
+        raise ValueError(name)
+    return str(prefix)
 
 
 _BGPDUMP_KINDS = {"A": ANNOUNCED, "W": WITHDRAWN, "B": DUMPED}

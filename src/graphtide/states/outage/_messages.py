@@ -7,7 +7,8 @@ raises one of ``DAMAGE``.
 import struct
 from collections.abc import Iterator
 from functools import lru_cache
-from socket import AF_INET, AF_INET6, inet_ntop
+from ipaddress import IPv6Address
+from socket import inet_ntoa
 
 from graphtide.states.outage._updates import ANNOUNCED, WITHDRAWN
 
@@ -22,8 +23,9 @@ _SEGMENTS = {1: ("{", ",", "}"), 2: ("", " ", ""), 3: ("(", " ", ")"), 4: ("[", 
 """How bgpdump writes a set, a sequence, and those of a confederation."""
 
 
+@lru_cache(maxsize=2**12)
 def address(packed: bytes) -> str:
-    return inet_ntop(AF_INET if len(packed) == 4 else AF_INET6, packed)
+    return inet_ntoa(packed) if len(packed) == 4 else str(IPv6Address(packed))
 
 
 def field(data: bytes, start: int, size: int) -> bytes:

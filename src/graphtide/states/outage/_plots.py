@@ -14,7 +14,8 @@ _WIDTH, _STEPS = 620, 600
 
 def timeline(
     outages: Sequence[Outage],
-    gaps: Sequence[Reset | Unobserved],
+    resets: Sequence[Reset],
+    unobserved: Sequence[Unobserved],
     clusters: Sequence[OutageCluster],
     period: tuple[Moment, Moment],
     clock: Clock,
@@ -37,9 +38,15 @@ def timeline(
     for outage in outages:
         steps[grid.searchsorted(place(outage.start))] += outage.probability
         steps[grid.searchsorted(place(outage.end), side="right")] -= outage.probability
-    counts = charts.records(start=grid.tolist(), out=np.maximum(steps.cumsum()[:-1], 0).tolist())
+    out, unseen = (
+        np.maximum(steps.cumsum()[:-1], 0),
+        [(place(u.start), place(u.end)) for u in unobserved],
+    )
+    for start, end in unseen:
+        out[grid.searchsorted(start, side="right") : grid.searchsorted(end)] = 0
+    counts = charts.records(start=grid.tolist(), out=out.tolist())
     area = charts.chart_of(counts).mark_area(interpolate="step-after", color=charts.ALERT)
-    spans = sorted({(place(gap.start), place(gap.end)) for gap in gaps})
+    spans = sorted({(place(reset.start), place(reset.end)) for reset in resets}.union(unseen))
     lost = charts.chart_of({"start": start, "end": end} for start, end in spans)
     lost = lost.mark_rect(color="#8a8a8a", stroke="#8a8a8a", opacity=0.25)
     until = alt.X2(field="end")
@@ -56,5 +63,9 @@ def timeline(
     shades = alt.Scale(domain=[0, 1], range=["#c6dbef", charts.ALERT], interpolate="rgb")
     colour = alt.Color("p:Q", title="Probability of an outage", scale=shades)
     bars = alt.Chart(rows, width=_WIDTH, height=alt.Step(14)).mark_bar().encode(x, y, colour, until)
+    veil = charts.chart_of({"start": start, "end": end} for start, end in unseen)
+    veil = veil.mark_rect(color="#e2e2e2", opacity=0.85).encode(x, until)
     note = "Subnets that went and came back together."
-    return charts.styled(alt.vconcat(top, charts.titled(bars, "The gravest clusters", note, 90)))
+    return charts.styled(
+        alt.vconcat(top, charts.titled(alt.layer(bars, veil), "The gravest clusters", note, 90))
+    )

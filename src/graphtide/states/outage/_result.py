@@ -130,5 +130,5 @@ class Outages(Result):
         """A timeline of the gravest clusters, under the expected count of subnets out."""
         period = self.start, self.end
         return timeline(
-            self.outages, (*self.resets, *self.unobserved), self.gravest(_DRAWN), period, self.clock
+            self.outages, self.resets, self.unobserved, self.gravest(_DRAWN), period, self.clock
         )

@@ -37,6 +37,9 @@ def read_update_table(
     kinds = _coded(table, columns["event"], _EVENTS, "announce, withdraw, dump or reset")
     times, clock = _seconds(table, columns["time"])
     subnets = _subnets(table, columns["subnet"], kinds != _updates.LOST)
+    subnets = subnets.replace(
+        {name: str(prefix_of(name) or name) for name in subnets.drop_nulls().unique()}
+    )
     frame = pl.DataFrame({"time": times, "kind": kinds, "subnet": subnets}).with_columns(
         peer=table.text(columns["peer"]) if "peer" in columns else pl.lit(""),
         path=table.text(columns["path"]) if "path" in columns else None,

@@ -44,16 +44,17 @@ def heard(time: float) -> Row:
 def batches_of(rows: Iterable[Row]) -> Iterator[pl.DataFrame]:
     """Rows as columns, so that few are Python objects at once."""
     stream = iter(rows)
-    while batch := list(islice(stream, 100_000)):
+    while batch := list(islice(stream, 20_000)):
         columns = dict(zip(SCHEMA, zip(*batch, strict=True), strict=True))
         yield pl.DataFrame(columns, schema=SCHEMA).with_columns(origin=origin_of(pl.col("path")))
 
 
 def origin_of(path: pl.Expr) -> pl.Expr:
     """The last AS of a path. Where it ends in a set of several, the AS that merged their routes."""
-    hops = path.str.replace(r"\{[^{}]*\d[, ]+\d[^{}]*\}\s*$", "")
-    last = hops.str.extract(r"(\d+)[\s,}\]]*$").cast(pl.Int64, strict=False)
-    return pl.when(path.str.contains(r"^(?:(?i:AS)?\d|[\s,{}()\[\]])+$")).then(last)
+    hops = path.str.replace(r"\{[^{}]*[0-9][, ]+[0-9][^{}]*\} *$", "").str.strip_chars_end(" ,}])")
+    last = hops.str.slice(hops.str.strip_chars_end("0123456789").str.len_chars())
+    is_path = path.str.contains(r"^(?:(?:AS|as)?[0-9]|[ ,{}()\[\]])+$")
+    return pl.when(is_path).then(last.cast(pl.Int64, strict=False))
 
 
 def check_count(count: int, name: str) -> None:

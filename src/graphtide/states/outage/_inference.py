@@ -74,7 +74,7 @@ def outages(
         >>> events = {"time": [0, 100, 21700], "event": ["dump", "withdraw", "announce"]}
         >>> updates = pl.DataFrame(events).with_columns(subnet=pl.lit("192.0.2.0/24"))
         >>> [(o.start, o.end, round(o.probability, 2)) for o in gt.states.outages(updates).outages]
-        [(100, 21700, 0.71)]
+        [(100, 21700, 0.77)]
 
     References:
         Erjongmanee and Ji (2008), "Inferring network service disruption upon Hurricane Katrina:

@@ -87,19 +87,30 @@ def test_a_time_series_needs_no_flows(tmp_path):
     io.write_table(frame.reverse(), tmp_path / "x.csv")
     words = ["reconstruct", "--states", tmp_path / "x.csv", "--truth", tmp_path / "truth.csv"]
     assert json.loads(run(*words, "--model", "linear", "--json").stdout)["score"]["f1"] > 0.9
-    assert run(*words).exit_code == 2
+    chosen = json.loads(run(*words, "--json").stdout)
+    assert (chosen["model"], chosen["score"]["f1"] > 0.9) == ("linear", True)
+    assert run(*words, "--model", "grid").exit_code == 2
 
 
 def test_directed_links_do_not_depend_on_units():
-    readings = planted("traffic", 40, 0.05, 1)[1]
+    readings = planted("linear", 200, 0.05, 1)[1]
     scaled = replace(readings, states=readings.states * np.logspace(-6, 6, 30))
+    one, other = (reconstruct(x, model="linear").network() for x in (readings, scaled))
+    np.testing.assert_allclose(one.probability, other.probability, atol=1e-3)
+
+
+def test_shares_do_not_depend_on_the_unit_but_need_one_for_both_tables():
+    readings = planted("traffic", 40, 0.05, 1)[1]
+    scaled = replace(readings, states=readings.states * 1e6, flows=readings.flows * 1e6)
     one, other = (reconstruct(x, model="traffic").network() for x in (readings, scaled))
     np.testing.assert_allclose(one.probability, other.probability, atol=1e-3)
+    with pytest.raises(InputError, match="in one unit"):
+        reconstruct(replace(readings, flows=readings.flows * 8), model="traffic")
 
 
 def test_flows_of_very_different_sizes_leave_few_links_in_doubt():
     net, readings = planted("traffic", 40, 0, 1)
-    scaled = replace(readings, flows=readings.flows * np.logspace(-4, 4, 30))
+    scaled = replace(readings, flows=readings.flows * np.logspace(-8, 0, 30))
     found = reconstruct(scaled, model="traffic", truth=net)
     assert found.score.f1 > 0.97
     assert found.network().expected_links() == pytest.approx(net.event_count, abs=5)

@@ -1,6 +1,7 @@
 """From readings to a result: the choice of model and method."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,20 +14,25 @@ from graphtide.core.executors import parallel_map
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Network
 from graphtide.numerics.blas import one_thread
-from graphtide.reconstruction import _models, inference
+from graphtide.reconstruction import inference
 from graphtide.reconstruction._acquisition import SequentialFit
+from graphtide.reconstruction._choice import infer_from_states, is_traffic
 from graphtide.reconstruction._edits import against_map
-from graphtide.reconstruction._known_links import known_links
+from graphtide.reconstruction._known_links import known_links, node_places
 from graphtide.reconstruction._node_by_node import infer_by_node
 from graphtide.reconstruction._posterior import Posterior
 from graphtide.reconstruction._readings import Readings
 from graphtide.reconstruction._records import Edit, Link, Pair, TruthScore
 from graphtide.reconstruction._result import Reconstruction
+from graphtide.reconstruction._traffic import infer_traffic
 from graphtide.results import Provenance
 
-MODELS = ("grid", "traffic", "linear", "diffusion")
+_WITH_FLOWS = ("grid", "traffic")
+MODELS = ("auto", *_WITH_FLOWS, "same-time", "linear", "nonlinear", "diffusion")
 METHODS = (*inference.METHODS, "node-ep")
 LEAST_PROBABILITY = 1e-3
+RANKED_LINKS = 10_000
+"""From states alone so many links are listed however unlikely, since their order is of use."""
 _ROWS_TO_JUDGE = 3
 
 
@@ -35,7 +41,7 @@ def reconstruct(
     readings: Readings,
     *,
     noise: float | None = None,
-    model: str = "grid",
+    model: str = "auto",
     method: str = "auto",
     prior_map: Network | None = None,
     truth: Network | None = None,
@@ -47,20 +53,23 @@ def reconstruct(
     With x for the states and w for the weights, the ``model`` is one of:
 
     - ``grid``: flow_i = Σ_j w_ij (x_i - x_j), as in DC power flow and resistor networks.
-    - ``traffic``: flow_j = c_j + Σ_i w_ij x_i, directed, x_i being what leaves node i.
+    - ``traffic``: flow_j = c_j + Σ_i w_ij x_i, directed, x_i being what leaves node i. The
+      shares w_ij are never negative, and those of a node sum to at most 1.
+    - ``same-time``: states that depend on each other within a row, given all the rest. Undirected.
     - ``linear``: x_j(t+1) = c_j + a_j x_j(t) + Σ_i w_ij x_i(t), directed, of either sign.
+    - ``nonlinear``: likewise, but a link may be curved and delayed, and hidden drivers may act.
     - ``diffusion``: x_i(t+1) - x_i(t) = Σ_j w_ij (x_j(t) - x_i(t)).
 
-    The last two take the rows of states as even steps in time, and use no flows. The prior is a
-    spike and slab: most weights are exactly zero, and the rest follow a law that is learned.
+    The last four use no flows, and the last three take the rows of each run as even steps in time.
+    Most weights are taken to be exactly zero, and the rest follow a law that is learned.
 
     Args:
         readings: The states and flows.
         noise: The standard deviation of the left side's error. One set too low invents links, so
             leave it to be learned unless it is known.
-        model: One of the four above.
+        model: One of those above, or ``auto`` to suit the readings. The result says which and why.
         method: ``joint-ep``, ``gibbs``, ``node-ep``, or ``auto`` to suit the readings. Models other
-            than ``grid`` always use ``node-ep``.
+            than ``grid`` have a method each.
         prior_map: An old map. The result then lists the links lost and gained.
         truth: The true network, which only scores the answer.
         rng: A seed or a generator, to repeat the run.
@@ -79,20 +88,23 @@ def reconstruct(
         Hernández-Lobato, Hernández-Lobato and Suárez (2015), "Expectation propagation in linear
         regression models with spike-and-slab priors", Machine Learning 99(3).
     """
-    directed, seed = model in ("traffic", "linear"), seed_of(rng)
+    seed, settings = seed_of(rng), {"model": model, "method": method, "noise": noise}
+    for_grid, reason = prior_map is not None or method in ("joint-ep", "gibbs"), None
+    if model == "auto" and (for_grid or readings.measured.any()):
+        model = "grid"
+        if not for_grid and is_traffic(readings):
+            model, reason = "traffic", "no reading is negative, and about as much arrives as leaves"
     _check(readings, noise, model, method, prior_map is not None)
-    real = None if truth is None else known_links(truth, readings.nodes, directed)
-    given, readings = readings, _models.equations(readings, model)
-    if not readings.measured.any():
-        cause = "no flow was read" if readings is given else "no two states are a step apart"
-        hint = "Give flows, or a series of states at several steps in a row."
-        raise UnsuitableError(cause, hint=hint)
+    if truth is not None:
+        node_places(truth, readings.nodes, "the network that was given")
     warnings = _warnings(readings) if model == "grid" else ()
     for warning in warnings:
         # Readings that fit no grid can keep the sampler busy for minutes.
         progress.note(warning)
-    if model != "grid":
-        found = _models.infer_model(readings, model, noise=noise, executor=executor)
+    if model not in _WITH_FLOWS:
+        model, reason, found = infer_from_states(readings, model, noise, seed, executor)
+    elif model == "traffic":
+        found = infer_traffic(readings, noise, executor)
     elif prior_map is not None:
         edits = partial(against_map, readings, noise=noise)
         [found] = parallel_map(edits, [prior_map], executor=executor)
@@ -100,6 +112,10 @@ def reconstruct(
         found = infer_by_node(readings, noise=noise, executor=executor)
     else:
         found = inference.infer(readings, noise=noise, method=method, rng=seed, executor=executor)
+    directed, ranked = model in ("traffic", "linear", "nonlinear"), 0
+    if model not in _WITH_FLOWS:
+        readings, ranked = replace(readings, flows=readings.states), RANKED_LINKS
+    real = None if truth is None else known_links(truth, readings.nodes, directed)
     nodes, links = readings.nodes, _links(readings.nodes, found)
     lost, gained = (None, None) if prior_map is None else _edits(links, prior_map, nodes)
     return Reconstruction(
@@ -107,9 +123,11 @@ def reconstruct(
         method=found.method,
         directed=directed,
         nodes=nodes,
-        measurements=len(given.states),
+        measurements=len(readings.states),
+        runs=int(np.count_nonzero(~readings.follows)),
+        reason=reason,
         noise=float(found.noise),
-        links=tuple(link for link in links if link.probability >= LEAST_PROBABILITY),
+        links=(*links[:ranked], *(x for x in links[ranked:] if x.probability >= LEAST_PROBABILITY)),
         unmeasured=tuple(nodes[node] for node in np.flatnonzero(~readings.measured)),
         unidentified=tuple(nodes[node] for node in found.unidentified),
         measure_next=_ask_survey(readings, noise, seed)
@@ -119,7 +137,7 @@ def reconstruct(
         gained=gained,
         score=None if real is None else _score(links, list(real)),
         notes=found.notes + warnings,
-        provenance=Provenance({"model": model, "method": method, "noise": noise}, seed),
+        provenance=Provenance(settings, seed),
     )
 
 
@@ -134,7 +152,12 @@ def _check(readings: Readings, noise: float | None, model: str, method: str, map
         )
     if mapped and method != "auto":
         raise InputError("an old map has a method of its own", hint=phrase("Leave out {method}."))
-    if model in ("grid", "traffic") and _is_repeated(readings):
+    if noise is not None and model in ("same-time", "nonlinear"):
+        raise InputError(f"the {model} model learns its noise", hint=phrase("Leave out {noise}."))
+    if model in _WITH_FLOWS and not readings.measured.any():
+        hint = phrase("Give flows, or leave out {model}, {method} and {prior_map}.")
+        raise UnsuitableError("no flow was read", hint=hint)
+    if model in _WITH_FLOWS and _is_repeated(readings):
         raise InputError("the flows are the same numbers as the states", hint="Give two tables.")
     if len(readings.nodes) < 2:
         raise UnsuitableError("a link takes two nodes", hint="Give a column for each node.")

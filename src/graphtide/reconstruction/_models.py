@@ -11,19 +11,26 @@ from graphtide.reconstruction._imputation import completed, standardised
 from graphtide.reconstruction._model_fits import fit_nodes
 from graphtide.reconstruction._posterior import Posterior
 from graphtide.reconstruction._readings import Readings
+from graphtide.reconstruction.series import TWIN_CORRELATION
 from graphtide.results.text import counted
 
 MAX_NODES = 1000
 _FEWEST_ROWS = 5
-_TWIN_CORRELATION = 0.9999
 
 
 def equations(readings: Readings, model: str) -> Readings:
-    """The readings with each equation's left side as the flows."""
-    if model in ("grid", "traffic"):
-        return readings
-    now, then = readings.states[:-1], readings.states[1:]
+    """The steps within each run, with each equation's left side as the flows."""
+    later = np.flatnonzero(readings.follows)
+    now, then = readings.states[later - 1], readings.states[later]
+    if np.isnan(then - now).all():
+        hint = "Give a series of states at several steps in a row."
+        raise UnsuitableError("no two states are a step apart", hint=hint)
     return Readings(readings.nodes, now, then if model == "linear" else then - now)
+
+
+def check_size(readings: Readings) -> None:
+    size, hint = len(readings.nodes), "Give a part of the network."
+    check_limit(size, MAX_NODES, "the readings have {} nodes", hint, UnsuitableError)
 
 
 def infer_model(
@@ -36,8 +43,7 @@ def infer_model(
     then weighed under one prior that is learned from all the nodes. Under diffusion it comes from
     both ends of a link.
     """
-    size, hint = len(readings.nodes), "Give a part of the network."
-    check_limit(size, MAX_NODES, f"the {model} model has {{}} nodes", hint, UnsuitableError)
+    check_size(readings)
     states, centre, scale = standardised(readings.states)
     states, gaps = completed(states)
     read = ~np.isnan(readings.flows) & ~np.isnan(readings.states).all(axis=1, keepdims=True)
@@ -56,7 +62,7 @@ def infer_model(
     probability, mean, variance = fits.links
     # Nothing can say which of two states that move as one is the source.
     norms = np.linalg.norm(states, axis=0)
-    twins = (np.abs(states.T @ states) > _TWIN_CORRELATION * np.outer(norms, norms)).astype(float)
+    twins = (np.abs(states.T @ states) > TWIN_CORRELATION * np.outer(norms, norms)).astype(float)
     copies = twins.sum(axis=1)
     if model != "diffusion":
         shared = copies > 1

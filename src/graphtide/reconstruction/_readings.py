@@ -19,6 +19,8 @@ class Readings:
     nodes: tuple[str, ...]
     states: Floats
     flows: Floats
+    restarts: tuple[int, ...] = ()
+    """The rows, counted from 0, at which a new run begins. No step leads into one."""
 
     def __post_init__(self) -> None:
         for name in ("states", "flows"):
@@ -35,6 +37,13 @@ class Readings:
         object.__setattr__(self, "nodes", tuple(map(str, self.nodes)))
         if len(set(self.nodes)) < len(self.nodes):
             raise InputError("two nodes have one name", hint="Name each once.")
+        if not all(0 <= row < len(self.states) for row in self.restarts):
+            raise InputError(f"a run restarts outside the {len(self.states):,} rows")
+
+    @property
+    def follows(self) -> Bools:
+        """The rows that come a step after the one before them."""
+        return np.isin(np.arange(len(self.states)), (0, *self.restarts), invert=True)
 
     @property
     def measured(self) -> Bools:

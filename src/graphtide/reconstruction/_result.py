@@ -17,7 +17,10 @@ _SHOWN = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Reconstruction(Result):
-    """Each link's probability and weight, the likeliest first. Those under 0.001 are left out."""
+    """Each link's probability and weight, the likeliest first.
+
+    Those under 0.001 are left out, but from states alone the first 10,000 are always kept.
+    """
 
     kind = "reconstruction"
     page_title = "The hidden links"
@@ -28,6 +31,9 @@ class Reconstruction(Result):
     measurements: int
     noise: float
     links: tuple[Link, ...]
+    runs: int = 1
+    reason: str | None = None
+    """Why the model was chosen, if the readings chose it."""
     unmeasured: tuple[str, ...] = ()
     unidentified: tuple[str, ...] = ()
     """Nodes whose links the readings cannot settle. An absent link of theirs is not ruled out."""
@@ -70,6 +76,7 @@ class Reconstruction(Result):
         doubtful = [link for link in self.links if 1 - SURE <= link.probability <= SURE]
         sure = sum(link.probability > SURE for link in likely)
         measurements, learned = counted(self.measurements, "measurement"), "learned"
+        measurements += f" in {self.runs:,} runs" * (self.runs > 1)
         if (given := self.provenance.settings.get("noise")) is not None:
             shown = number(float(given))
             learned = "given" if shown == number(self.noise) else f"learned; {shown} was given"
@@ -78,6 +85,8 @@ class Reconstruction(Result):
             f"{measurements}: {sure:,} with a probability above {SURE}."
         )
         yield f"Model {self.model}, method {self.method}, noise {number(self.noise)} ({learned})."
+        if self.reason is not None:
+            yield f"It was chosen because {self.reason}."
         if self.lost is None or self.gained is None:
             yield from self._listing("Likeliest links", likely)
         elif self.lost or self.gained:

@@ -9,7 +9,7 @@ import polars as pl
 
 from graphtide.core import progress
 from graphtide.core.arrays import Floats
-from graphtide.core.errors import InputError
+from graphtide.core.errors import InputError, phrase
 from graphtide.core.files import check_output, together
 from graphtide.core.keywords import checks_keywords
 from graphtide.io import Wide, read_wide, write_table
@@ -64,15 +64,23 @@ def read_readings(
 
 @checks_keywords()
 def read_series(
-    states: Any, *, time: Column | None = None, **options: Unpack[TableKeywords]
+    states: Any,
+    *,
+    time: Column | None = None,
+    run: Column | None = None,
+    even: bool = True,
+    **options: Unpack[TableKeywords],
 ) -> Readings:
-    """Read states at evenly spaced times, for the models ``linear`` and ``diffusion``.
+    """Read states over time, in one run or several, for the models that use no flows.
 
-    A time that the table skips becomes a row of gaps.
+    A time that starts again begins a new run. One that the table skips becomes a row of gaps.
 
     Args:
         states: A path, an open file or a dataframe, with a column a node and a row a time.
         time: The time column, by header or position from 1. By default it is found.
+        run: The column that names each row's run. By default, one headed run, trial, experiment,
+            replicate, subject, session or episode.
+        even: Whether the times must be evenly spaced. The model ``same-time`` has no need of it.
         **options: How the table is written: the fields of ``io.TableOptions``.
 
     Examples:
@@ -82,21 +90,30 @@ def read_series(
         >>> gt.reconstruction.read_series(table).states.tolist()
         [[0.5], [0.6], [nan], [0.8]]
     """
-    wide = _read(states, time, _STATES, options)
-    nodes, keys = _in_order(wide.names), None if wide.clock is None else wide.keys
-    values = _spread(wide, nodes, keys)
-    if keys is not None and len(keys) > 1:
-        gaps = np.diff(keys.sort().to_numpy())
-        steps = np.rint(gaps / gaps.min())
+    wide = _read(states, time, _STATES, options, True if run is None else run)
+    nodes = _in_order(wide.names)
+    values = _spread(wide, nodes, None)
+    runs = np.zeros(len(values), np.int64) if wide.runs is None else wide.runs
+    times = None if wide.keys is None or wide.clock is None else wide.keys.to_numpy()
+    order = np.lexsort((runs,) if times is None else (times, runs))
+    within, steps = np.diff(runs[order]) == 0, np.ones(max(len(values) - 1, 0), np.int64)
+    if times is not None and even and within.any():
+        gaps = np.diff(times[order])[within]
+        counts = np.rint(gaps / gaps.min())
         # A tenth of a step allows for months of unequal length and for a clock's jitter.
-        if np.abs(gaps / gaps.min() / steps - 1).max() > 0.11 or steps.sum() > 10 * len(keys):
+        if np.abs(gaps / gaps.min() / counts - 1).max() > 0.11 or counts.sum() > 10 * len(times):
             raise wide.table.error(
-                "its times are not evenly spaced", hint="Resample the series at one interval."
+                "its times are not evenly spaced",
+                hint=phrase(
+                    "Resample the series at one interval, name a column of runs with {run}, "
+                    "or give {model:same-time}."
+                ),
             )
-        rows = np.append(0, steps.cumsum()).astype(np.int64)
-        given, values = values, np.full((rows[-1] + 1, len(nodes)), np.nan)
-        values[rows] = given
-    return Readings(nodes, values, np.full(values.shape, np.nan))
+        steps[within] = counts
+    rows = np.append(0, steps.cumsum())
+    spaced = np.full((rows[-1] + 1, len(nodes)), np.nan)
+    spaced[rows] = values[order]
+    return Readings(nodes, spaced, spaced * np.nan, tuple(rows[1:][~within].tolist()))
 
 
 def write_readings(readings: Readings, states: str | Path, flows: str | Path) -> None:
@@ -124,8 +141,14 @@ def write_readings(readings: Readings, states: str | Path, flows: str | Path) ->
             write_table(frame, path)
 
 
-def _read(data: Any, time: Column | None, words: tuple[str, ...], options: TableKeywords) -> Wide:
-    wide = read_wide(data, time=time, value_names=words, **options)
+def _read(
+    data: Any,
+    time: Column | None,
+    words: tuple[str, ...],
+    options: TableKeywords,
+    run: Column | bool = False,
+) -> Wide:
+    wide = read_wide(data, time=time, run=run, value_names=words, **options)
     for note in wide.table.notes:
         progress.note(f"{wide.table.name}: {note}")
     return wide

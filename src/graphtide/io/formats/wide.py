@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Floats, Ints
 from graphtide.core.keywords import checks_keywords
 from graphtide.io import limits
 from graphtide.io.columns import vocabulary
@@ -28,6 +28,7 @@ _KEYS = (
 )
 _UNNAMED = ("", "unnamed 0")
 _NAMES = ("node", "bus", "node id", "bus id", "series", "variable", "sensor", "name")
+_RUNS = ("run", "trial", "experiment", "replicate", "subject", "session", "episode")
 _FILL = "Fill the cell, or remove the row."
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+(e[-+]?\d+)?|[-−]\d+", re.IGNORECASE)
 
@@ -42,6 +43,8 @@ class Wide:
     """What tells the rows apart, if a column does: times as ``clock`` stores them, or text."""
     clock: Clock | None
     table: Table
+    runs: Ints | None = None
+    """Each row's run, numbered from 0, if runs were asked for. A key comes once in each."""
 
 
 @checks_keywords()
@@ -49,6 +52,7 @@ def read_wide(
     data: Any,
     *,
     time: Column | None = None,
+    run: Column | bool = False,
     value_names: Sequence[str] = (),
     **options: Unpack[TableKeywords],
 ) -> Wide:
@@ -60,6 +64,8 @@ def read_wide(
         data: What ``read_table`` takes.
         time: The column that tells the rows apart. By default, one headed time, date, step,
             measurement or the like, or else a first column of dates or without a header.
+        run: The column that names each row's run. If true, one headed run, trial or the like, or
+            else a new run begins wherever the times start again.
         value_names: Headers that mark the values, where a long table has several other columns.
         **options: The fields of ``TableOptions``.
 
@@ -75,7 +81,12 @@ def read_wide(
     header = table.header or tuple(map(str, range(table.width)))
     words = [vocabulary.plain(name) if name.isascii() else name for name in header]
     key = _key_column(table, words) if time is None else table.find(time, "time")
-    columns = [each for each in range(table.width) if each != key]
+    if isinstance(run, bool):
+        parting = _run_column(table, words, key) if run else None
+    else:
+        parting = table.find(run, "run")
+    key = None if key == parting else key
+    columns = [each for each in range(table.width) if each not in (key, parting)]
     if columns and columns[0] == 0 and header[0] in ("", "Unnamed: 0") and key is not None:
         del columns[0]  # Row numbers beside the times.
     columns = [each for each in columns if header[each] or not table.is_blank(each)]
@@ -86,6 +97,9 @@ def read_wide(
         raise table.header_error("it has no column of values", hint="Give a column a series.")
     keys, clock = (None, None) if key is None else _keys(table, key)
     naming = next((each for each in columns if _is_naming(table, words, each)), None)
+    runs = None if parting is None else _coded(table.names(parting, _FILL))[0]
+    if run is True and runs is None and keys is not None and clock is not None:
+        runs = _restarts(keys, None if naming is None else table.names(naming, _FILL))
     if naming is not None:
         columns.remove(naming)
         chosen = [each for each in columns if words[each] in value_names] or columns
@@ -94,14 +108,39 @@ def read_wide(
                 "it has a row a value, and the column of values cannot be told",
                 hint=f"Give three columns: time, {header[naming]} and value.",
             )
-        return _from_long(table, keys, clock, naming, chosen[0])
+        return _from_long(table, keys, clock, runs, naming, chosen[0])
     names = tuple(re.sub(r"^'(?=[=+\-@])", "", header[each]) for each in columns)
     _check_names(table, names, columns)
     if key is not None and keys is not None:
         hint = "Give each row its own, or head a long table's names node."
-        table.refuse(key, ~keys.is_first_distinct(), "comes twice", hint)
+        table.refuse(key, ~_within(runs, keys).is_first_distinct(), "comes twice", hint)
     values = np.column_stack([_numbers(table, each) for each in columns])
-    return Wide(names, values, keys, clock, table)
+    return Wide(names, values, keys, clock, table, runs)
+
+
+def _run_column(table: Table, words: list[str], key: int | None) -> int | None:
+    """A series may well be called trial, but then its values do not come in groups."""
+    for column, word in enumerate(words):
+        if column != key and word.removesuffix(" id") in _RUNS:
+            cells = table.text(column)
+            if not is_gap(cells).all() and 2 * cells.n_unique() <= table.height:
+                return column
+    return None
+
+
+def _restarts(times: pl.Series, names: pl.Series | None) -> Ints | None:
+    """Runs that begin where a series' time turns back. Times that never repeat are one run."""
+    frame = times.to_frame("time").with_columns(name=0 if names is None else names)
+    if not frame.is_duplicated().any():
+        return None
+    step = pl.col("time").rank("dense").cast(pl.Int64).diff().sign()
+    runs = (step * (2 * (step.sum() >= 0).cast(pl.Int64) - 1) < 0).fill_null(False).cum_sum()
+    return frame.select(runs.over("name").cast(pl.Int64)).to_series().to_numpy()
+
+
+def _within(runs: Ints | None, keys: pl.Series) -> pl.Series:
+    """Keys that differ between runs."""
+    return keys if runs is None else pl.Series(_coded(keys)[0] * (runs.max() + 1) + runs)
 
 
 def _is_naming(table: Table, words: list[str], column: int) -> bool:
@@ -164,10 +203,16 @@ def _check_names(table: Table, names: tuple[str, ...], columns: list[int]) -> No
 
 
 def _from_long(
-    table: Table, keys: pl.Series | None, clock: Clock | None, naming: int, valued: int
+    table: Table,
+    keys: pl.Series | None,
+    clock: Clock | None,
+    runs: Ints | None,
+    naming: int,
+    valued: int,
 ) -> Wide:
     names = table.names(naming, _FILL)
-    rows, distinct_keys = (np.zeros(table.height, np.int64), None) if keys is None else _coded(keys)
+    rows = np.zeros(table.height, np.int64) if keys is None else _coded(_within(runs, keys))[0]
+    first = np.unique(rows, return_index=True)[1]
     columns, distinct = _coded(names)
     shape = (int(rows.max()) + 1, len(distinct))
     if shape[0] * shape[1] > limits.MAX_SHEET_CELLS:
@@ -183,7 +228,8 @@ def _from_long(
         )
     values = np.full(shape, np.nan)
     values[rows, columns] = _numbers(table, valued)
-    return Wide(tuple(distinct), values, distinct_keys, clock, table)
+    keys, runs = None if keys is None else keys[first], None if runs is None else runs[first]
+    return Wide(tuple(distinct), values, keys, clock, table, runs)
 
 
 def _coded(cells: pl.Series) -> tuple[Any, pl.Series]:

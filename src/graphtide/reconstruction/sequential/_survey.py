@@ -125,7 +125,9 @@ class Survey:
 
     def reconstruct(self, *, truth: Network | None = None) -> Reconstruction:
         """The final answer, from a joint fit to all that was told."""
-        found = reconstruct(self.readings(), noise=self.noise, truth=truth, rng=self.seed)
+        found = reconstruct(
+            self.readings(), noise=self.noise, model="grid", truth=truth, rng=self.seed
+        )
         return replace(found, measure_next=self.ask())
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,0 +1,166 @@
+import json
+from dataclasses import replace
+from io import StringIO
+
+import numpy as np
+import polars as pl
+import pytest
+
+from graphtide import InputError, io
+from graphtide.reconstruction import Readings, read_series, reconstruct
+from graphtide.reconstruction._models import equations
+from graphtide.reconstruction.series import Series, check_series
+from graphtide.reconstruction.series._nonlinear import _Candidates, _inverse_root
+from verification import systems
+from verification.states_alone import as_matrix, as_readings
+
+NAN = np.nan
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Time,a,b\n0,1,6\n50,2,7\n100,3,8\n0,4,9\n100,5,0\n",
+        "run,time,a,b\nx,0,1,6\ny,0,4,9\nx,100,3,8\nx,50,2,7\ny,100,5,0\n",
+        "time;Trial ID;a;b\n0;1;1;6\n1;1;2;7\n2;1;3;8\n7;2;4;9\n9;2;5;0\n",
+        "subject,a,b\np,1,6\np,2,7\np,3,8\nq,4,9\nq,NA,NA\nq,5,0\n",
+        "time,a,b\n2,3,8\n1,2,7\n0,1,6\n2,5,0\n0,4,9\n",
+        "time,node,value\n0,a,1\n1,a,2\n2,a,3\n0,a,4\n2,a,5\n0,b,6\n1,b,7\n2,b,8\n0,b,9\n2,b,0\n",
+    ],
+)
+def test_every_layout_gives_the_same_runs(text):
+    found = read_series(StringIO(text))
+    assert (found.nodes, found.restarts) == (("a", "b"), (3,))
+    np.testing.assert_array_equal(found.states.T, [[1, 2, 3, 4, NAN, 5], [6, 7, 8, 9, NAN, 0]])
+
+
+def test_a_run_column_can_be_named_and_a_series_can_be_called_trial():
+    assert read_series(StringIO("dish,a\n1,4\n1,5\n2,6\n"), run="dish").restarts == (2,)
+    assert read_series(StringIO("trial,a\n0.1,4\n0.7,5\n0.2,6\n")).nodes == ("a", "trial")
+
+
+def test_a_repeated_row_is_no_new_run():
+    with pytest.raises(InputError, match="twice"):
+        read_series(StringIO("time,a\n0,1\n1,2\n1,2\n2,3\n"))
+
+
+def test_no_step_leads_from_one_run_into_the_next():
+    states = np.arange(10.0).reshape(5, 2)
+    steps = equations(Readings(("a", "b"), states, states * NAN, (3,)), "linear")
+    assert (steps.states[:, 0].tolist(), steps.flows[:, 0].tolist()) == ([0, 2, 6], [2, 4, 8])
+
+
+def test_the_command_chooses_a_model_says_why_and_ranks_every_pair(run, tmp_path):
+    links, runs = systems.brain(1, nodes=8, rows=600)
+    frame = pl.DataFrame(runs[0], schema=list("abcdefgh")).with_columns(time=np.arange(600) % 200)
+    io.write_table(frame, path := tmp_path / "states.csv")
+    found = json.loads(run("reconstruct", "--states", path, "--json").stdout)
+    assert (found["model"], found["runs"], found["directed"]) == ("same-time", 3, False)
+    assert "move together" in found["reason"]
+    assert len({link["probability"] for link in found["links"]} - {0, 1}) == 28
+    true = {("abcdefgh"[one], "abcdefgh"[other]) for one, other in np.argwhere(links)}
+    assert {(x["source"], x["target"]) for x in found["links"][: len(true)]} == true
+
+
+def chain(rows=2000):
+    precision = np.eye(5) - 0.4 * (np.eye(5, k=1) + np.eye(5, k=-1))
+    covariance = np.linalg.inv(precision)
+    return np.random.default_rng(0).multivariate_normal(np.zeros(5), covariance, (1, rows))
+
+
+@pytest.mark.parametrize("bend", [np.positive, np.exp])
+def test_a_same_time_weight_is_the_partial_correlation_on_any_scale(bend):
+    found = reconstruct(as_readings(bend(chain()) * np.logspace(-3, 3, 5)))
+    likely = as_matrix(found) > 0.5
+    np.testing.assert_array_equal(likely, np.eye(5, k=1))
+    assert as_matrix(found, "weight")[likely] == pytest.approx(0.4, abs=0.06)
+
+
+def test_levels_that_differ_between_runs_make_no_link():
+    runs = systems.unlinked(0, nodes=6, rows=60, runs=5, memory=0.3)[1]
+    assert (
+        as_matrix(reconstruct(as_readings(runs + np.arange(5)[:, None, None]), rng=1)).max() < 0.9
+    )
+
+
+def test_a_signal_that_all_nodes_share_makes_no_sure_link():
+    random = np.random.default_rng(0)
+    states = random.normal(size=(1, 400, 20)) + random.normal(size=(1, 400, 1))
+    assert as_matrix(reconstruct(as_readings(states))).max() < 0.9
+
+
+def pushed(response):
+    """Node 0 acts on node 1, and the others on nothing."""
+    states = np.random.default_rng(0).normal(size=(1, 400, 4))
+    states[0, 1:, 1] += response(states[0, :-1, 0])
+    return states
+
+
+def test_a_link_with_no_slope_is_found_by_its_curve():
+    found = reconstruct(as_readings(pushed(np.square)), rng=1)
+    assert found.model == "nonlinear"
+    assert np.argwhere(as_matrix(found) > 0.5).tolist() == [[0, 1]]
+
+
+def test_a_nonlinear_weight_is_in_the_units_of_the_states_and_survives_gaps():
+    states = pushed(lambda source: 0.7 * source) * [1, 100, 1, 1]
+    states[np.random.default_rng(1).random(states.shape) < 0.03] = NAN
+    readings = replace(as_readings(states), restarts=(7, 130))
+    best, second = reconstruct(readings, model="nonlinear", rng=1).links[:2]
+    assert (best.source, best.target) == ("0", "1")
+    assert best.probability > 0.9 > 0.5 > second.probability
+    assert best.weight == pytest.approx(70, abs=min(3 * best.weight_sd, 30))
+
+
+def test_each_check_names_its_own_fault():
+    def faults(states, **options):
+        return " ".join(check_series(Series.of(as_readings(states)), **options).failures)
+
+    linear = pushed(lambda source: source)
+    assert not faults(linear)
+    assert "one-way" in faults(linear, symmetric=True)
+    assert "curved" in faults(pushed(lambda source: source + source**2))
+    assert "shared" in faults(linear + np.random.default_rng(5).normal(size=(1, 400, 1)))
+    assert "last" in faults(systems.unlinked(0, nodes=4, rows=1000, noise=2)[1])
+
+
+def test_a_linear_model_that_does_not_fit_is_not_sure_of_false_links():
+    links, runs = systems.driven(0, nodes=20)
+    found = reconstruct(as_readings(runs), model="linear", rng=1)
+    assert "does not fit" in found.summary()
+    assert links[as_matrix(found) > 0.9].mean() > 0.9
+
+
+def test_bayes_factors_equal_those_of_the_full_normal_densities():
+    random = np.random.default_rng(0)
+    terms, own = random.normal(size=(2, 3, 12, 4))
+    response, precision = random.normal(size=(12, 4)), random.uniform(0.5, 2, (12, 4))
+    unit = np.einsum(
+        "abj,bkj->akj", _inverse_root(np.einsum("akj,bkj->abj", own * precision, own)), own
+    )
+    left = response - np.einsum("akj,aj->kj", unit, np.sum(unit * precision * response, axis=1))
+    found = _Candidates(terms, precision, unit, np.zeros((3, 0))).scores(precision * left)[0]
+
+    def density(covariance):
+        squares = response[:, 2] @ np.linalg.solve(covariance, response[:, 2])
+        return -(squares + np.linalg.slogdet(covariance)[1]) / 2
+
+    without = np.diag(1 / precision[:, 2]) + 1e6 * own[..., 2].T @ own[..., 2]
+    added = terms[..., 1].T @ np.diag([0.05, 0.02, 0.01]) @ terms[..., 1]
+    assert found[2, 1] == pytest.approx(density(without + added) - density(without), abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["auto", "same-time", "nonlinear"])
+def test_states_that_are_constant_unread_or_copies_are_not_settled(model):
+    states = np.random.default_rng(0).normal(size=(1, 60, 6))
+    states[..., 0], states[..., 1], states[..., 2] = 7, NAN, 2 * states[..., 3]
+    found = reconstruct(as_readings(states), model=model, rng=1)
+    assert found.unidentified == ("0", "1", "2", "3")
+    assert all(0 <= link.probability < 1 and np.isfinite(link.weight) for link in found.links)
+
+
+@pytest.mark.parametrize("model", ["auto", "same-time", "nonlinear", "linear"])
+@pytest.mark.parametrize("rows", [1, 2, 4])
+def test_too_few_rows_are_refused(model, rows):
+    with pytest.raises(InputError):
+        reconstruct(as_readings(chain(rows)), model=model)

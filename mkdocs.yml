@@ -73,7 +73,7 @@ nav:
           [dynamics.md, journeys.md, spreading.md, communities.md, distances.md, null-models.md]
       - Change: [changes.md, watch.md]
       - Hidden links: [reconstruction.md, prior-map.md, sequential.md]
-      - Hidden state: [dbn.md, dbn-learning.md, diagnose.md, fill.md, outages.md]
+      - Hidden state: [dbn.md, dbn-learning.md, diagnose.md, triggers.md, fill.md, outages.md]
       - Failure: [faults.md, flowgraphs.md, resilience.md, resilience-planning.md, wireless.md]
       - Together:
           - How do the parts work together?: workflows.md

@@ -47,6 +47,7 @@ ANSWERS = {
     "resilience r.csv --link-failure 0 --json": '"expected_loss": 0',
     "faults pair.csv --client user:1 --server movie:1 --link-failure 0.25": "0.25",
     "diagnose pair.csv alarms.csv --sweeps 20 --seed 1": "movie:1",
+    "triggers typed.csv --topology pair.csv": "from 2 devices",
     "readings r.csv --states s.csv --flows f.csv": f"by {USERS + MOVIES} readings",
 }
 REFUSALS = {
@@ -79,6 +80,7 @@ def folder(tmp_path):
         pairs.with_columns(probability=0.5).write_csv("likely.csv")
         (tmp_path / "pair.csv").write_text("userId,movieId\n1,1\n")
         (tmp_path / "alarms.csv").write_text("time,movie:1\n0,0\n1,0\n2,1\n3,1\n4,1\n")
+        (tmp_path / "typed.csv").write_text("time,device,type\n0,user:1,a\n5,movie:1,b\n")
         job = {"Data": {"GraphInputFile": "r.csv"}, "Action": {"Measure": {"Start": 9}}}
         (tmp_path / "job.json").write_text(json.dumps(job))
         yield

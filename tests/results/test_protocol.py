@@ -109,6 +109,9 @@ MAKERS = {
     "diagnosis": lambda net: gt.states.diagnose(
         net, gt.states.simulate_faults(net, gt.states.Rates(), 20, rng=1).alarms, sweeps=10, rng=1
     ),
+    "triggers": lambda _: gt.states.triggers(
+        gt.states.read_alarm_log(SAVED.parents[2] / "examples" / "typed-alarms.csv")
+    ),
     "reach": lambda net: gt.temporal.reach(net, net.labels[0]),
     "journey": lambda net: gt.temporal.journey(net, net.labels[0], net.labels[-1]),
     "reachability": lambda net: gt.temporal.reachability(net, betweenness=True, samples=9, rng=1),

@@ -16,7 +16,7 @@ QUESTIONS = {
     ],
     "Is it more than chance?": ["chance", "shuffle"],
     "Which links are hidden or uncertain?": ["reconstruct", "survey", "readings", "uncertain"],
-    "What state is it in?": ["diagnose", "outages", "dbn", "fill"],
+    "What state is it in?": ["diagnose", "triggers", "outages", "dbn", "fill"],
     "How can it fail, and recover?": ["resilience", "faults", "wireless"],
     "Make and convert networks": ["grow", "generate", "convert", "feta"],
 }

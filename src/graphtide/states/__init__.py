@@ -1,5 +1,6 @@
 """Hidden state over time: dynamic Bayesian networks, gaps in series, faults and outages."""
 
+from graphtide.states.alarm_log import AlarmLog
 from graphtide.states.dbn._beliefs import Beliefs, StatePath
 from graphtide.states.dbn.evidence import Evidence
 from graphtide.states.dbn.files import (
@@ -31,9 +32,12 @@ from graphtide.states.diagnosis.result import Diagnosis
 from graphtide.states.outage._inference import outages
 from graphtide.states.outage._result import Outages
 from graphtide.states.series import Factor, FactorGraph, Filling, fill
+from graphtide.states.triggering import read_alarm_log, triggers
+from graphtide.states.triggering.result import Triggers
 
 __all__ = [
     "DBN",
+    "AlarmLog",
     "Alarms",
     "Beliefs",
     "Diagnosis",
@@ -49,6 +53,7 @@ __all__ = [
     "Rates",
     "StatePath",
     "Table",
+    "Triggers",
     "Variable",
     "diagnose",
     "evidence_frame",
@@ -63,6 +68,7 @@ __all__ = [
     "most_probable_path",
     "outages",
     "predict",
+    "read_alarm_log",
     "read_alarms",
     "read_evidence",
     "read_model",
@@ -70,6 +76,7 @@ __all__ = [
     "sample",
     "simulate_faults",
     "smooth",
+    "triggers",
     "unroll",
     "write_model",
 ]

@@ -1,33 +1,26 @@
 """Alarms on an even grid of steps, from a wide table, a long one or a plain log."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from graphtide.core import sources
 from graphtide.core.arrays import Floats, Ints, Times
 from graphtide.core.errors import InputError, phrase
 from graphtide.core.keywords import checks_keywords
-from graphtide.io import Table, read_numbers, read_table, read_times, read_wide
-from graphtide.io.columns import vocabulary
+from graphtide.io import Table, read_numbers, read_wide
 from graphtide.io.columns.numbers import is_gap
 from graphtide.io.columns.times import holds_numbers
-from graphtide.io.formats import signatures
 from graphtide.io.options import Column, TableKeywords
 from graphtide.network import Clock, Network, snapshots
-from graphtide.network.clock import Duration
+from graphtide.network.clock import Duration, forever
+from graphtide.states import alarm_log
+from graphtide.states.alarm_log import AlarmLog, LogColumns
 from graphtide.states.dbn.evidence import UNSEEN
 from graphtide.states.diagnosis.topology import check_size
 
-_DEVICES = (
-    *("device", "device id", "device name", "node", "node id", "node name", "host", "hostname"),
-    *("host name", "router", "switch", "sensor", "source", "name"),
-)
-_TIMES = ("time", "timestamp", "time stamp", "datetime", "date time", "date", "step", "t")
 _VALUES = ("alarm", "alarms", "alert", "value", "state", "status", "down", "count")
 _WORDS = {
     **dict.fromkeys(("true", "yes", "alarm", "down", "failed", "firing"), "1"),
@@ -45,6 +38,8 @@ class Alarms:
     clock: Clock = field(default_factory=Clock)
     is_log: bool = False
     """Whether a device that is not named was quiet. Otherwise it was unseen."""
+    log: AlarmLog | None = None
+    """The alarms one by one, where they were read so. It has the same ``devices``."""
 
     def __post_init__(self) -> None:
         seen = np.asarray(self.seen)
@@ -69,17 +64,24 @@ def read_alarms(
     *,
     every: Duration | None = None,
     time: Column | None = None,
+    end: Column | None = None,
+    device: Column | None = None,
+    alarm_type: Column | None = None,
     **options: Unpack[TableKeywords],
 ) -> Alarms:
     """Read alarms onto an even grid of steps.
 
     The table has a column a device; or time, device and alarm; or is a log of time and device. A
-    number above 0 is an alarm. In a table a gap is unseen, and in a log silence is no alarm.
+    number above 0 is an alarm. In a table a gap is unseen, and in a log silence is no alarm. An
+    alarm with an end, a duration or a row that clears it stands at every step until then.
 
     Args:
         data: A path, ``"-"``, an open file or a dataframe.
         every: A step's length, which a log and uneven times need.
         time: The time column, by header or position from 1. By default it is found.
+        end: The column of times at which alarms end, likewise.
+        device: The column that names devices, likewise.
+        alarm_type: The column of the alarms' types, likewise.
         **options: How the table is written: the fields of ``io.TableOptions``.
 
     Examples:
@@ -88,22 +90,14 @@ def read_alarms(
         >>> alarms.is_log, alarms.seen.shape
         (True, (182, 10))
     """
-    if sources.is_source(data):
-        data = sources.load(data, signatures.table_limit)
-    # Reading uses content up, and a pipe cannot be opened again.
-    table = read_table(copy(data) if sources.is_source(data) else data, known=_is_header, **options)
-    if table.header is None and table.width > 2:
-        options["header"] = True
-        table = read_table(data, **options)
-    words = [vocabulary.plain(name) for name in table.header or ("time", "device")]
+    table = alarm_log.alarm_table(data, **options)
     if table.header is None and table.width < 2:
         raise table.header_error("it has no header", hint="Name the device above its alarms.")
-    if (naming := vocabulary.first_headed(words, _DEVICES)) is not None:
-        timed = vocabulary.first_headed(words, _TIMES) if time is None else table.find(time, "time")
-        if timed is None:
-            hint = phrase("Name it with {time}.")
-            raise table.header_error("the column of times cannot be told", hint=hint)
-        return _from_rows(table, words, timed, naming, every)
+    if device is not None or alarm_log.device_column(table) is not None:
+        return _from_rows(table, alarm_log.columns_of(table, time, device, alarm_type, end), every)
+    if end is not None or alarm_type is not None:
+        hint = phrase("Name it with {device}.")
+        raise table.header_error("the column of devices cannot be told", hint=hint)
     wide = read_wide(_numbered(table, range(table.width)), time=time)
     _refuse_negative(table, wide.values)
     times, clock = np.arange(1, len(wide.values) + 1), Clock("step")
@@ -113,10 +107,6 @@ def read_alarms(
     seen = np.full((step.max() + 1, len(wide.names)), UNSEEN, np.int8)
     np.maximum.at(seen, step, _coded(wide.values))
     return Alarms(wide.names, seen, start, length, clock)
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and any(vocabulary.plain(cell) in _TIMES for cell in cells)
 
 
 def _numbered(table: Table, columns: Sequence[int]) -> Table:
@@ -130,37 +120,64 @@ def _numbered(table: Table, columns: Sequence[int]) -> Table:
     return replace(table, frame=table.frame.with_columns(changed))
 
 
-def _from_rows(
-    table: Table, words: list[str], timed: int, naming: int, every: Duration | None
-) -> Alarms:
-    names, parts = table.names(naming, "Fill the cell, or remove the row."), []
-    if words[timed] == "time" and "date" in words:
-        timed, parts = words.index("date"), [timed]
-    (times,), clock, _ = read_times(table, timed, parts=parts)
-    others = [each for each in range(table.width) if each not in (timed, naming, *parts)]
+def _from_rows(table: Table, columns: LogColumns, every: Duration | None) -> Alarms:
+    if alarm_log.is_polled(table, columns, has_step=every is not None):
+        columns = columns._replace(change=None)
+    if (columns.end, columns.duration, columns.change) == (None, None, None):
+        values = _readings(table, columns)
+        # Rows that only ever report alarms are a log, whatever their other columns.
+        if not (values > 0).all():
+            rows = alarm_log.log_of(table, columns._replace(kind=None))
+            step, start, length = _steps(table, rows.time, rows.clock, every, len(rows.devices))
+            seen = np.full((step.max() + 1, len(rows.devices)), UNSEEN, np.int8)
+            np.maximum.at(seen, (step, rows.device), _coded(values))
+            return Alarms(rows.devices, seen, start, length, rows.clock)
+    if every is None:
+        hint = phrase("Give {every}, such as 5min: about the time a fault takes to cross a link.")
+        raise table.error("it is a log of alarms, and does not say how long a step is", hint=hint)
+    return _from_log(alarm_log.log_of(table, columns), every)
+
+
+def _readings(table: Table, columns: LogColumns) -> Floats:
+    """Each row's count of alarms, which is 1 where no column gives it."""
+    words = alarm_log.headers(table)
+    taken = (columns.time, columns.device, *columns.time_of_day)
+    others = [at for at in range(table.width) if at not in taken]
     table = _numbered(table, others)
-    valued = [each for each in others if words[each] in _VALUES and holds_numbers(table, each)]
-    valued = valued or [each for each in others if _is_binary(table.text(each))]
+    valued = [at for at in others if words[at] in _VALUES and holds_numbers(table, at)]
+    valued = valued or [at for at in others if at != columns.kind and _is_binary(table.text(at))]
     if len(valued) > 1:
         raise table.header_error(
             f"both {table.label(valued[0])} and {table.label(valued[1])} could hold the alarms",
             hint="Keep one.",
         )
-    values = np.ones(table.height)
-    if valued:
-        hint = "Give 1 for an alarm and 0 for none, or leave the cell empty."
-        values = read_numbers(table, valued[0], gaps=True, hint=hint).cast(pl.Float64).to_numpy()
-        _refuse_negative(table, values)
-    # Rows that only ever report alarms are a log, whatever their other columns.
-    is_log = bool((values > 0).all())
-    if is_log and every is None:
-        hint = phrase("Give {every}, such as 5min: about the time a fault takes to cross a link.")
-        raise table.error("it is a log of alarms, and does not say how long a step is", hint=hint)
-    devices = names.unique().sort()
-    step, start, length = _steps(table, times.to_numpy(), clock, every, len(devices))
-    seen = np.full((step.max() + 1, len(devices)), 0 if is_log else UNSEEN, np.int8)
-    np.maximum.at(seen, (step, names.rank("dense").to_numpy() - 1), _coded(values))
-    return Alarms(tuple(devices), seen, start, length, clock, is_log)
+    if not valued:
+        return np.ones(table.height)
+    hint = "Give 1 for an alarm and 0 for none, or leave the cell empty."
+    values = read_numbers(table, valued[0], gaps=True, hint=hint).cast(pl.Float64).to_numpy()
+    _refuse_negative(table, values)
+    return values
+
+
+def _from_log(log: AlarmLog, every: Duration) -> Alarms:
+    """An alarm stands at each step that it touches. One that is open stands to the last."""
+    end = log.time if log.end is None else log.end
+    last = end[end < forever(end.dtype)].max(initial=log.time.max())
+    starts = _starts(np.array([log.time.min(), last]), log.clock, every, len(log.devices))
+    first = np.searchsorted(starts, log.time, "right") - 1
+    changes = np.zeros((len(starts) + 1, len(log.devices)), np.int32)
+    np.add.at(changes, (first, log.device), 1)
+    np.add.at(changes, (np.maximum(np.searchsorted(starts, end), first + 1), log.device), -1)
+    seen = changes.cumsum(axis=0, dtype=np.int32)[:-1] > 0
+    length = log.clock.duration(every)
+    return Alarms(log.devices, seen.view(np.int8), starts[0].item(), length, log.clock, True, log)
+
+
+def _starts(span: Times, clock: Clock, every: Duration, devices: int) -> Times:
+    ends = Network.from_arrays(["a", "b"], [0, 0], [1, 1], span)
+    windows = snapshots(replace(ends, clock=clock), every)
+    check_size(devices, len(windows))
+    return windows.starts
 
 
 def _is_binary(text: pl.Series) -> bool:
@@ -186,11 +203,8 @@ def _steps(
     """Each time's step, the first step's start, and a step's length."""
     distinct = np.unique(times)
     if every is not None:
-        ends = Network.from_arrays(["a", "b"], [0, 0], [1, 1], distinct[[0, -1]])
-        windows = snapshots(replace(ends, clock=clock), every)
-        check_size(devices, len(windows))
-        step = np.searchsorted(windows.starts, times, "right") - 1
-        return step, windows.starts[0].item(), clock.duration(every)
+        starts = _starts(distinct[[0, -1]], clock, every, devices)
+        return np.searchsorted(starts, times, "right") - 1, starts[0].item(), clock.duration(every)
     if len(distinct) < 2:
         raise table.error(
             "it has only one time", hint=phrase("Give more, or a step's length in {every}.")

@@ -6,22 +6,30 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints, Times
 from graphtide.core.checks import check_range
-from graphtide.core.errors import InputError, UnsuitableError
+from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Moment, Network
 from graphtide.numerics.chains import split_r_hat
 from graphtide.results import Provenance
 from graphtide.results.text import counted
+from graphtide.states import triggering
+from graphtide.states.alarm_log import nodes_of
 from graphtide.states.dbn.evidence import UNSEEN
 from graphtide.states.diagnosis._alarms import Alarms, grid
+from graphtide.states.diagnosis._backgrounds import may_have_background
 from graphtide.states.diagnosis._sampler import Draws, sample
 from graphtide.states.diagnosis._template import RATE_NAMES, Template, rate_table
 from graphtide.states.diagnosis.result import Diagnosis, Rate, RootCause
 from graphtide.states.diagnosis.topology import StepTopology, links_change, topology_of
+from graphtide.states.triggering import storms
+from graphtide.states.triggering.result import Triggers
 
 MAX_AHEAD = 1000
 MAX_SWEEPS = 100_000
 _LEAST_CAUSE = 0.05
+_ALWAYS, _SURE_CAUSE = 0.5, 0.9
+"""A device with such a background is as good as unseen, and so a suspect whenever a neighbour
+fails. It is named only when the case is sure."""
 
 
 def diagnose(
@@ -30,8 +38,10 @@ def diagnose(
     *,
     classes: str | None = None,
     template: Template | None = None,
+    fold: bool = False,
+    triggers: Triggers | None = None,
     ahead: int = 10,
-    sweeps: int = 300,
+    sweeps: int = 150,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Diagnosis:
@@ -40,12 +50,16 @@ def diagnose(
     A device that is up, with k neighbours down, stays up with the probability
     (1 - failure)·(1 - spread)^k. Gibbs sampling draws the histories and the ``Rates``. Faults cross
     one link a step, so with steps that are too long the victims of a fault pass for root causes.
+    A device that alarms often gets a background rate of its own, unless the rates are given.
 
     Args:
         net: The topology, which may change over time.
         alarms: What the devices reported, as from ``read_alarms``.
         classes: The node attribute that names each device's class. By default there is one class.
         template: Known rates, for all devices or by class. By default they are learned.
+        fold: Whether to fold each storm of alarms into its root alarm, by triggers learned from
+            these alarms. They must be a log with types.
+        triggers: Fold by these instead, as from ``triggers``.
         ahead: How many steps to forecast.
         sweeps: The draws that each of four Markov chains keeps.
         rng: A seed or a generator, to repeat the run.
@@ -69,9 +83,10 @@ def diagnose(
     steps, seed = len(alarms.seen), seed_of(rng)
     bounds = grid(alarms.start, alarms.every, steps + ahead + 1)
     topology = topology_of(net, _on_clock_of(net, alarms, bounds), classes)
-    seen, notes = _matched(net, alarms, topology)
+    seen, eligible, notes = _matched(net, alarms, topology)
     fixed = None if template is None else rate_table(template, topology.classes)
-    chains = sample(topology, seen, fixed, sweeps, seed, executor)
+    folding = _folded(net, alarms, triggers) if fold or triggers is not None else None
+    chains = sample(topology, seen, eligible, fixed, sweeps, seed, executor)
     traces = np.array([chain.rates for chain in chains])
     mean = Draws._make(sum(parts) / len(chains) for parts in zip(*chains, strict=True))
     r_hat = split_r_hat(traces) if fixed is None else None
@@ -82,20 +97,31 @@ def diagnose(
         )
     times, names = tuple(map(alarms.clock.show, bounds[:-1])), tuple(net.labels)
     low, high = np.quantile(traces, (0.025, 0.975), axis=(0, 1))
+    backgrounds = {
+        names[at]: float(mean.background[at])
+        for at in np.argsort(-mean.background, kind="stable")
+        if mean.has_background[at] > 0.5
+    }
     return Diagnosis(
         times=times[:steps],
         down=dict(zip(names, map(tuple, mean.down.round(4).tolist()), strict=True)),
         forecast_times=times[steps:],
         forecast=dict(zip(names, map(tuple, mean.forecast.round(4).tolist()), strict=True)),
-        causes=_causes(mean.spontaneous, mean.explained, names, times),
+        causes=tuple(
+            cause
+            for cause in _causes(mean.spontaneous, mean.explained, names, times)
+            if backgrounds.get(cause.device, 0) < _ALWAYS or cause.probability > _SURE_CAUSE
+        ),
         rates=tuple(
             Rate(
                 topology.classes[at[0]], RATE_NAMES[at[1]], *map(float, (value, low[at], high[at]))
             )
             for at, value in np.ndenumerate(mean.rates.mean(axis=0))
         ),
+        backgrounds=backgrounds,
         alarms=_steps_by_device(names, seen == 1),
         unseen={name: at for name, at in _steps_by_device(names, seen == UNSEEN).items() if at},
+        folding=folding,
         r_hat=r_hat,
         notes=tuple(notes),
         clock=alarms.clock,
@@ -103,6 +129,15 @@ def diagnose(
             {"classes": classes, "learned": fixed is None, "ahead": ahead, "sweeps": sweeps}, seed
         ),
     )
+
+
+def _folded(net: Network, alarms: Alarms, triggers: Triggers | None) -> storms.Folding:
+    if alarms.log is None or not alarms.log.types:
+        raise UnsuitableError(
+            "the alarms have no types, so no trigger can fold them",
+            hint=phrase("Give a log with a row for each alarm, and name its {alarm_type} column."),
+        )
+    return storms.fold(alarms.log, triggers or triggering.triggers(alarms.log, net), net)
 
 
 def _steps_by_device(names: tuple[str, ...], marks: Bools) -> dict[str, tuple[int, ...]]:
@@ -122,21 +157,15 @@ def _on_clock_of(net: Network, alarms: Alarms, bounds: Times) -> Times:
     return np.array([ours.parse(str(theirs.as_date(theirs.show(each)))) for each in bounds])
 
 
-def _matched(net: Network, alarms: Alarms, topology: StepTopology) -> tuple[Ints, list[str]]:
-    """[device, step] in the topology's order, and what had to be set aside."""
-    nodes, steps = net.find_nodes(alarms.devices), len(alarms.seen)
+def _matched(net: Network, alarms: Alarms, topology: StepTopology) -> tuple[Ints, Bools, list[str]]:
+    """The alarms in the topology's order, who may have a background, and what was set aside."""
+    nodes, steps = nodes_of(net, alarms.devices), len(alarms.seen)
     index = {name: at for name, at in zip(alarms.devices, nodes, strict=True) if at is not None}
-    if len(set(index.values())) < len(index):
-        hint = "Write each device's name with its side's prefix, or each without."
-        raise InputError("the alarms give one device two names", hint=hint)
     known = np.array([name in index for name in alarms.devices])
-    if not known.any():
-        raise InputError(
-            f"the alarms name no device of the topology: they have {alarms.devices[0]!r}",
-            hint=f"Use its names, such as {net.labels[0]!r}, in the header or a column 'device'.",
-        )
+    eligible = np.zeros(net.node_count, np.bool_)
+    eligible[list(index.values())] = may_have_background(alarms)[known]
     seen = np.full((net.node_count, steps), 0 if alarms.is_log else UNSEEN, np.int8)
-    seen[[index[name] for name in alarms.devices if name in index]] = alarms.seen.T[known]
+    seen[list(index.values())] = alarms.seen.T[known]
     notes, absent = [], ~topology.present[:, :steps]
     if strangers := [name for name in alarms.devices if name not in index]:
         notes.append(
@@ -150,7 +179,7 @@ def _matched(net: Network, alarms: Alarms, topology: StepTopology) -> tuple[Ints
     seen[absent] = UNSEEN
     if (seen == UNSEEN).all():
         raise UnsuitableError("no device was seen while it existed", hint="Check the times.")
-    return seen, notes
+    return seen, eligible, notes
 
 
 def _causes(

@@ -1,21 +1,19 @@
-"""One sweep of the sampler, and the blame for the failures that it draws."""
+"""One sweep of the sampler, and the blame for the failures that it draws.
+
+At most steps nothing happens to a device or near it. Sets of steps are held as bits, so the loops
+visit only the others, and cross each calm stretch by a power of one matrix.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
-from graphtide.numerics.jit import bare_kernel, subroutine
-from graphtide.states.diagnosis._template import (
-    DETECTION,
-    FAILURE,
-    FALSE_ALARM,
-    INITIAL,
-    REPAIR,
-    SPREAD,
-)
+from graphtide.numerics.jit import bare_kernel, inlined, subroutine, trailing_zeros
+from graphtide.states.diagnosis._template import FAILURE, INITIAL, REPAIR, SPREAD
 
 _LONGEST_LEAD = 12
+WORD = 64
 
 
 class GibbsState(NamedTuple):
@@ -27,188 +25,280 @@ class GibbsState(NamedTuple):
     receiver: Ints
     live: Bools
     seen: Ints  # [device, step]
-    down: Bools  # [device, step]
+    down: Ints  # [device, word]: a bit for each step, and a last word of none
+    pressed: Ints  # [device, word]: the steps with any pressure
     pressure: Ints  # [device, step]: its neighbours that were down at the step before
     rates: Floats  # [class, rate]
     stays: Floats  # [class, pressure]: the probability of staying up
+    evidence: Floats  # [device, what was seen]: how much that favours being down
+
+
+class Calm(NamedTuple):
+    """What holds at a device's usual step, and room for the work on one device."""
+
+    seen: Ints  # [device]
+    live: Bools  # [arc]
+    unusual: Ints  # [device, word]: the steps at which either differs, and the first and last
+    busy: Ints  # [word]
+    visited: Ints  # [step]
+    odds: Floats  # [step]: of being down, given all before, at each of ``visited``
+    powers: Floats  # [length, 5]: the matrix of so many calm steps, and the weight of staying up
+
+
+@inlined
+def _has(bits: Ints, device: int, step: int) -> int:
+    return bits[device, step >> 6] >> (step & 63) & 1  # type: ignore[no-any-return]
+
+
+@inlined
+def _after(bits: Ints, device: int, word: int) -> Any:
+    """The steps that follow one of ``bits``."""
+    return bits[device, word] << 1 | (bits[device, word - 1] >> 63 & 1)
+
+
+@inlined
+def _before(bits: Ints, device: int, word: int) -> Any:
+    return (bits[device, word] >> 1 & 0x7FFF_FFFF_FFFF_FFFF) | bits[device, word + 1] << 63
 
 
 @subroutine
 def _toggle(s: GibbsState, device: int, step: int) -> None:
-    s.down[device, step] = not s.down[device, step]
-    if step + 1 < s.down.shape[1]:
+    s.down[device, step >> 6] ^= np.int64(1) << (step & 63)
+    change, step = 2 * _has(s.down, device, step) - 1, step + 1
+    if step < s.seen.shape[1]:
         for arc in range(s.first_arc[device], s.first_arc[device + 1]):
-            if s.live[arc, step + 1]:
-                s.pressure[s.receiver[arc], step + 1] += 1 if s.down[device, step] else -1
+            if s.live[arc, step]:
+                other = s.receiver[arc]
+                s.pressure[other, step] += change
+                if s.pressure[other, step] == (change > 0):
+                    s.pressed[other, step >> 6] ^= np.int64(1) << (step & 63)
+
+
+@inlined
+def _weigh(s: GibbsState, device: int, step: int) -> float:
+    """How much its alarm, and what its neighbours do next, favour a device being down."""
+    odds: float = s.evidence[device, s.seen[device, step]]
+    if step + 1 < s.seen.shape[1]:
+        for arc in range(s.first_arc[device], s.first_arc[device + 1]):
+            other = s.receiver[arc]
+            if _has(s.down, other, step) or not s.live[arc, step + 1]:
+                continue
+            kind = s.kind[other]
+            if _has(s.down, other, step + 1):
+                rest = s.pressure[other, step + 1] - _has(s.down, device, step)
+                odds = min(odds * (1 - s.stays[kind, rest + 1]) / (1 - s.stays[kind, rest]), 1e100)
+            else:
+                odds *= 1 - s.rates[kind, SPREAD]
+    return odds
 
 
 @subroutine
-def _weigh(s: GibbsState, device: int, start: int, stop: int, odds: Floats) -> None:
-    """How much its alarms, and what its neighbours do next, favour a device being down."""
-    rates = s.rates[s.kind[device]]
-    loud = rates[DETECTION] / rates[FALSE_ALARM]
-    quiet = (1 - rates[DETECTION]) / (1 - rates[FALSE_ALARM])
-    for step in range(start, stop):
-        seen = s.seen[device, step]
-        odds[step] = quiet if seen == 0 else loud if seen == 1 else 1.0
-    for arc in range(s.first_arc[device], s.first_arc[device + 1]):
-        other = s.receiver[arc]
-        stays, spared = s.stays[s.kind[other]], 1 - s.rates[s.kind[other], SPREAD]
-        live, down = s.live[arc], s.down[other]
-        # Slices counted from 0 let the common case run as vector instructions.
-        ours, after, linked = odds[start:stop], down[start + 1 : stop + 1], live[start + 1 :]
-        before = down[start:stop]
-        for at in range(len(after)):
-            ours[at] *= spared if linked[at] & ~(before[at] | after[at]) else 1.0
-        for at in range(len(after)):
-            if after[at] and linked[at] and not before[at]:
-                rest = s.pressure[other, start + at + 1] - s.down[device, start + at]
-                ours[at] = min(ours[at] * (1 - stays[rest + 1]) / (1 - stays[rest]), 1e150)
-
-
-@subroutine
-def _flip(s: GibbsState, device: int, step: int, odds: Floats) -> float:
+def _flip(s: GibbsState, device: int, step: int) -> float:
     """Change one state, and give the factor by which the history's probability changes."""
-    _weigh(s, device, step, step + 1, odds)
-    rates, stays, ratio = s.rates[s.kind[device]], s.stays[s.kind[device]], odds[step]
+    rates, stays, ratio = s.rates[s.kind[device]], s.stays[s.kind[device]], _weigh(s, device, step)
     up = stays[s.pressure[device, step]] if step else 1 - rates[INITIAL]
-    if step and s.down[device, step - 1]:
+    if step and _has(s.down, device, step - 1):
         up = rates[REPAIR]
     ratio *= (1 - up) / up
     if s.present[device, step + 1]:
-        up = stays[s.pressure[device, step + 1]]
-        ratio *= (1 - rates[REPAIR]) / (1 - up) if s.down[device, step + 1] else rates[REPAIR] / up
+        up, repair = stays[s.pressure[device, step + 1]], rates[REPAIR]
+        ratio *= (1 - repair) / (1 - up) if _has(s.down, device, step + 1) else repair / up
     _toggle(s, device, step)
-    return float(ratio if s.down[device, step] else 1 / ratio)
+    return float(ratio if _has(s.down, device, step) else 1 / ratio)
 
 
 @subroutine
-def _swap_leads(s: GibbsState, one: int, two: int, odds: Floats, random: Any) -> None:
+def _swap_lead(s: GibbsState, one: int, two: int, stop: int, random: Any) -> None:
     """Offer to swap which of two neighbours fell first. The move is its own inverse.
 
     Changing one at a time would have to pass through the rare history where both fail unaided.
     """
-    first, second = s.down[one], s.down[two]
-    for stop in range(1, len(first)):
-        if not (first[stop] and second[stop]) or first[stop - 1] == second[stop - 1]:
-            continue
-        start = stop
-        while start and first[start - 1] != second[start - 1]:
-            if not (s.present[one, start - 1] and s.present[two, start - 1]):
-                break
-            start -= 1
-        # Skipping some at random keeps an even contest from flipping in step with the sweeps.
-        if stop - start > _LONGEST_LEAD or random.random() < 0.2:
-            continue
-        ratio = 1.0
+    start = stop
+    while start and _has(s.down, one, start - 1) != _has(s.down, two, start - 1):
+        if stop - start > _LONGEST_LEAD:
+            return
+        if not (s.present[one, start - 1] and s.present[two, start - 1]):
+            break
+        start -= 1
+    # Skipping some at random keeps an even contest from flipping in step with the sweeps.
+    if random.random() < 0.2:
+        return
+    ratio = 1.0
+    for step in range(start, stop):
+        ratio *= _flip(s, one, step) * _flip(s, two, step)
+    if not random.random() < ratio:
         for step in range(start, stop):
-            ratio *= _flip(s, one, step, odds) * _flip(s, two, step, odds)
-        if not random.random() < ratio:
-            for step in range(start, stop):
-                _toggle(s, one, step)
-                _toggle(s, two, step)
+            _toggle(s, one, step)
+            _toggle(s, two, step)
 
 
-@bare_kernel
-def sweep(s: GibbsState, odds: Floats, one_way: bool, random: Any) -> None:
-    """Redraw each device's whole history given the others: filter forward, sample backward."""
-    count, steps = s.down.shape
-    for device in range(count):
-        _weigh(s, device, 0, steps, odds)
-        rates, stays = s.rates[s.kind[device]], s.stays[s.kind[device]]
-        repair, present, pressure = rates[REPAIR], s.present[device], s.pressure[device]
-        # Two weights, rescaled seldom, spare each step the wait for the last one's division.
-        yes, no = odds[0] * rates[INITIAL] * present[0], 1 - rates[INITIAL]
-        odds[0] = yes / no
-        for step in range(1, steps):
-            if not 1e-20 < yes + no < 1e20:
-                yes, no = yes / (yes + no), no / (yes + no)
-            up = stays[pressure[step]]
-            yes, no = (yes * (1 - repair) + no * (1 - up)) * odds[step], yes * repair + no * up
-            if not present[step]:
-                yes, no = 0.0, 1.0
-            odds[step] = yes / no
-        # One random number serves a whole run of steps that are up.
-        down, uniform, run = False, random.random(), 1.0
-        for step in range(steps - 1, -1, -1):
-            yes, no = odds[step], 1.0
-            if step + 1 < steps and present[step + 1]:
-                up = stays[pressure[step + 1]]
-                yes, no = (yes * (1 - repair), 1 - up) if down else (yes * repair, up)
-            run *= no / (yes + no)
-            down = run <= uniform
-            if down:
-                uniform, run = random.random(), 1.0
-            if down != s.down[device, step]:
+@inlined
+def _prepare(s: GibbsState, calm: Calm, device: int) -> None:
+    """Mark a device's busy steps, and tabulate the stretches between them."""
+    kind, odds, powers = s.kind[device], s.evidence[device, calm.seen[device]], calm.powers
+    for word in range(len(calm.busy)):
+        calm.busy[word] = (
+            calm.unusual[device, word] | s.down[device, word] | s.pressed[device, word]
+        )
+    for arc in range(s.first_arc[device], s.first_arc[device + 1]):
+        other = s.receiver[arc]
+        odds *= 1 - s.rates[s.kind[other], SPREAD] * calm.live[arc]
+        for word in range(len(calm.busy)):
+            calm.busy[word] |= s.down[other, word] | _before(s.down, other, word)
+    stay, rise = s.stays[kind, 0], s.rates[kind, REPAIR]
+    fall, lie = (1 - stay) * odds, (1 - rise) * odds
+    # Near the largest eigenvalue, so that no power overflows.
+    scale = 1 / (max(stay, lie) + np.sqrt(fall * rise))
+    stay, rise, fall, lie = stay * scale, rise * scale, fall * scale, lie * scale
+    a, b, c, d, always = 1.0, 0.0, 0.0, 1.0, 1.0
+    for length in range(len(powers)):
+        row = powers[length]
+        row[0], row[1], row[2], row[3], row[4] = a, b, c, d, always
+        a, b = a * stay + b * rise, a * fall + b * lie
+        c, d = c * stay + d * rise, c * fall + d * lie
+        always *= stay
+
+
+@inlined
+def _filter(s: GibbsState, calm: Calm, device: int) -> int:
+    """Fill ``visited`` and ``odds`` for the busy steps, and count them."""
+    kind, count, last, odds = s.kind[device], 0, 0, 0.0
+    repair, initial = s.rates[kind, REPAIR], s.rates[kind, INITIAL]
+    for word in range(len(calm.busy)):
+        # Each word's first step is visited, which keeps a stretch within the table of powers.
+        bits = calm.busy[word] | 1
+        while bits:
+            step = word * WORD + trailing_zeros(bits)
+            bits &= bits - 1
+            yes, no = initial, 1 - initial
+            if step:
+                power, up = calm.powers[step - last - 1], s.stays[kind, s.pressure[device, step]]
+                yes, no = power[1] + odds * power[3], power[0] + odds * power[2]
+                yes, no = yes * (1 - repair) + no * (1 - up), yes * repair + no * up
+            odds = yes / no * _weigh(s, device, step) if s.present[device, step] else 0.0
+            calm.visited[count], calm.odds[count] = step, odds
+            count, last = count + 1, step
+    return count
+
+
+@inlined
+def _redraw(s: GibbsState, calm: Calm, device: int, count: int, random: Any) -> None:
+    """Sample backward. One random number serves a whole run of steps that are up."""
+    kind, steps = s.kind[device], s.seen.shape[1]
+    repair, step = s.rates[kind, REPAIR], steps - 1
+    down, uniform, run = False, random.random(), 1.0
+    for at in range(count - 1, -1, -1):
+        start, odds = calm.visited[at], calm.odds[at]
+        while step >= start:
+            power = calm.powers[step - start]
+            yes, no = power[1] + odds * power[3], power[0] + odds * power[2]
+            throughout = power[4]
+            if step + 1 < steps and s.present[device, step + 1]:
+                up = s.stays[kind, s.pressure[device, step + 1]]
+                if down:
+                    yes, no, throughout = yes * (1 - repair), no * (1 - up), throughout * (1 - up)
+                else:
+                    yes, no, throughout = yes * repair, no * up, throughout * up
+            share = run / (yes + no)
+            if share * throughout > uniform:
+                step, run, down = start, share * throughout, False
+            else:
+                run = share * no
+                down = run <= uniform
+                if down:
+                    uniform, run = random.random(), 1.0
+            if down != _has(s.down, device, step):
                 _toggle(s, device, step)
-    for device in range(count):
-        for arc in range(s.first_arc[device], s.first_arc[device + 1]):
-            if one_way or device < s.receiver[arc]:
-                _swap_leads(s, device, s.receiver[arc], odds, random)
+            step -= 1
 
 
 @bare_kernel
-def blame(s: GibbsState, counts: Ints, sums: Floats, scratch: Ints, random: Any) -> None:
-    """Draw each failure's cause, and add to ``counts`` [class, rate, happened or not].
+def sweep(s: GibbsState, calm: Calm, one_way: bool, random: Any) -> None:
+    """Redraw each device's whole history given the others: filter forward, sample backward."""
+    for device in range(len(s.kind)):
+        _prepare(s, calm, device)
+        _redraw(s, calm, device, _filter(s, calm, device), random)
+    for one in range(len(s.kind)):
+        for arc in range(s.first_arc[one], s.first_arc[one + 1]):
+            two = s.receiver[arc]
+            for word in range(len(calm.busy) if one_way or one < two else 0):
+                bits = s.down[one, word] & s.down[two, word]
+                bits &= _after(s.down, one, word) ^ _after(s.down, two, word)
+                while bits:
+                    _swap_lead(s, one, two, word * WORD + trailing_zeros(bits), random)
+                    bits &= bits - 1
 
-    ``sums`` [3, device, step] gains the state, the probability of a spontaneous failure, and the
-    later failures that stem from it. Neighbours are tried in turn after the device itself, and only
+
+@bare_kernel
+def tally(s: GibbsState, counts: Ints, while_down: Ints, times_down: Ints, falls: Ints) -> int:
+    """Correct ``counts`` [class, rate, happened or not], which suppose that all were always up.
+
+    ``while_down`` is [device, what was seen]. Each failure goes into ``falls`` as
+    step * devices + device, and their number is returned.
+    """
+    total = 0
+    for device in range(len(s.kind)):
+        outcomes = counts[s.kind[device]]
+        for word in range(s.down.shape[1] - 1):
+            after = _after(s.down, device, word)
+            bits = s.down[device, word] | after | s.pressed[device, word]
+            while bits:
+                step = word * WORD + trailing_zeros(bits)
+                bits &= bits - 1
+                if step == s.seen.shape[1] or not s.present[device, step]:
+                    continue
+                now, before = _has(s.down, device, step), after >> (step & 63) & 1
+                if now:
+                    while_down[device, s.seen[device, step]] += 1
+                    times_down[device, step] += 1
+                if now or before:
+                    outcomes[FAILURE if step else INITIAL, 1] -= 1
+                if before:
+                    outcomes[REPAIR, now] += 1
+                elif now:
+                    falls[total] = step * len(s.kind) + device
+                    total += 1
+                else:
+                    outcomes[SPREAD, 1] += s.pressure[device, step]
+    return total
+
+
+@bare_kernel
+def blame(
+    s: GibbsState,
+    falls: Ints,
+    incoming: tuple[Ints, Ints, Ints],
+    counts: Ints,
+    sums: Floats,
+    origin: Ints,
+    random: Any,
+) -> None:
+    """Draw the cause of each of ``falls``, which are in order of time, and add to ``counts``.
+
+    ``sums`` [2, device, step] gains the probability of a spontaneous failure, and the later
+    failures that stem from it. Neighbours are tried in turn after the device itself, and only
     until one succeeds, which makes every rate's conditional a beta distribution.
     """
-    count, steps = s.down.shape
-    for device in range(count):
-        outcomes, rates = counts[s.kind[device]], s.rates[s.kind[device]]
-        down, before = s.down[device], False
-        spared = exposures = 0
-        for step in range(steps):
-            now, pressure = down[step], s.pressure[device, step]
-            if s.seen[device, step] >= 0:
-                outcomes[DETECTION if now else FALSE_ALARM, 1 - s.seen[device, step]] += 1
-            if now:
-                sums[0, device, step] += 1
-            if not step:
-                outcomes[INITIAL, 1 - now] += s.present[device, step]
-            elif before:
-                outcomes[REPAIR, int(now)] += s.present[device, step]
-            elif not now:
-                spared += s.present[device, step]
-                exposures += pressure
-            before = now
-        outcomes[FAILURE, 1] += spared
-        outcomes[SPREAD, 1] += exposures
-    origin, offered, offers, fallen = scratch[0], scratch[1], scratch[2], scratch[3]
-    total = 0
-    for step in range(steps):
-        for at in range(total):
-            device = fallen[at]
-            for arc in range(s.first_arc[device], s.first_arc[device + 1]):
-                other = s.receiver[arc]
-                if s.live[arc, step] and s.down[other, step] and not s.down[other, step - 1]:
-                    offers[other] += 1
-                    if random.random() * offers[other] < 1:
-                        offered[other] = origin[device]
-        total = 0
-        for device in range(count):
-            if not s.down[device, step]:
-                continue
-            fallen[total] = device
-            total += 1
-            if step and s.down[device, step - 1]:
-                continue
-            outcomes, rates = counts[s.kind[device]], s.rates[s.kind[device]]
-            stays, pressure = s.stays[s.kind[device]], s.pressure[device, step]
-            draw = random.random() * (1 - stays[pressure])
-            tried = 0
-            while tried < pressure and draw >= 1 - stays[tried]:
-                tried += 1
-            sums[1, device, step] += rates[FAILURE] / (1 - stays[pressure]) if pressure else 1.0
-            offers[device] = 0
-            if tried:
-                outcomes[FAILURE, 1] += 1
-                outcomes[SPREAD, 0] += 1
-                outcomes[SPREAD, 1] += tried - 1
-                root = origin[device] = offered[device]
-                sums[2, root % count, root // count] += 1
-            else:
-                outcomes[FAILURE, 0] += step > 0
-                origin[device] = np.int64(step * count + device)
+    count, (first, arcs, senders) = len(s.kind), incoming
+    for fall in falls:
+        step, device = divmod(fall, count)
+        kind, pressure = s.kind[device], s.pressure[device, step]
+        outcomes, stays = counts[kind], s.stays[kind]
+        draw, tried = random.random() * (1 - stays[pressure]), 0
+        while tried < pressure and draw >= 1 - stays[tried]:
+            tried += 1
+        sums[0, device, step] += s.rates[kind, FAILURE] / (1 - stays[pressure]) if pressure else 1.0
+        if not tried:
+            outcomes[FAILURE if step else INITIAL, 0] += 1
+            origin[device] = fall
+            continue
+        outcomes[FAILURE, 1] += 1
+        outcomes[SPREAD, 0] += 1
+        outcomes[SPREAD, 1] += tried - 1
+        left = int(random.random() * pressure)
+        for at in range(first[device], first[device + 1]):
+            if s.live[arcs[at], step] and _has(s.down, senders[at], step - 1):
+                if not left:
+                    origin[device] = origin[senders[at]]
+                left -= 1
+        sums[1, origin[device] % count, origin[device] // count] += 1

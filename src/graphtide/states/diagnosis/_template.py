@@ -1,7 +1,7 @@
 """One small model for each class of device, whatever network the devices form."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
 
@@ -31,6 +31,10 @@ class Rates:
     def __post_init__(self) -> None:
         for name, value in zip(RATE_NAMES, astuple(self), strict=True):
             check_range(name, value, 0, 1)
+
+    def with_background(self, rate: float) -> "Rates":
+        """For a device that alarms with the probability ``rate`` whatever its state."""
+        return replace(self, false_alarm=rate, detection=1 - (1 - self.detection) * (1 - rate))
 
 
 RATE_NAMES = tuple(each.name for each in fields(Rates))

@@ -1,6 +1,7 @@
 """What ``diagnose`` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from graphtide.network import Clock, Moment, time_column
 from graphtide.results import Chart, Description, Result, TextTable
 from graphtide.results.text import counted, listed, number, percent
 from graphtide.states.diagnosis._plots import timeline
+from graphtide.states.triggering.storms import Folding
 
 _SHOWN = 10
 
@@ -51,10 +53,14 @@ class Diagnosis(Result):
     causes: tuple[RootCause, ...]
     """First those to blame for the most failures, in expectation."""
     rates: tuple[Rate, ...]
+    backgrounds: dict[str, float] = field(default_factory=dict)
+    """The probability of an alarm while up, for the devices where it is not that of their class."""
     alarms: dict[str, tuple[int, ...]]
     """The positions in ``times`` of each device's alarms."""
     unseen: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """The positions at which a device was absent or not read, for the devices that have any."""
+    folding: Folding | None = None
+    """The root alarms, where triggers were asked to find them."""
     r_hat: float | None
     notes: tuple[str, ...]
     clock: Clock
@@ -63,7 +69,30 @@ class Diagnosis(Result):
         raised = counted(sum(map(len, self.alarms.values())), "alarm")
         period = f"{counted(len(self.times), 'step')}, {self.times[0]} to {self.times[-1]}"
         yield f"{raised} from {counted(len(self.down), 'device')} over {period}."
-        yield from (*self._causes(), self._outlook(), self._rates(), *self.notes)
+        yield from (*self._causes(), *self._storms(), self._outlook(), self._rates())
+        yield from (self._noisy(), *self.notes)
+
+    def _storms(self) -> Description:
+        if (folding := self.folding) is None:
+            return
+        raised, roots = counted(folding.alarms, "alarm"), counted(folding.roots, "root alarm")
+        yield f"Triggers fold the log's {raised} into {roots}."
+        rows = [
+            (s.alarm_type, s.device, str(s.time), f"{s.alarms:,}", f"{s.devices:,}")
+            for s in folding.storms[:_SHOWN]
+        ]
+        if rows:
+            yield TextTable(("Root alarm", "Device", "Time", "Alarms", "Devices"), rows, left=3)
+
+    def _noisy(self) -> str:
+        if not self.backgrounds:
+            return ""
+        loudest = [f"{name} ({percent(rate)})" for name, rate in [*self.backgrounds.items()][:5]]
+        devices = counted(len(self.backgrounds), "device")
+        return (
+            f"A background rate of alarms was learned for {devices}. The chance of an alarm in a "
+            f"step with nothing down is highest at {listed(loudest)}."
+        )
 
     def _causes(self) -> Description:
         if not (shown := self.causes[:_SHOWN]):
@@ -104,6 +133,11 @@ class Diagnosis(Result):
             for rate in self.rates
         ]
         return TextTable(("Class", "Rate", "Chance a step", "95% interval"), rows, left=2)
+
+    def to_dict(self) -> dict[str, Any]:
+        # Checking each of millions of probabilities would take longer than finding them.
+        down = {name: list(course) for name, course in self.down.items()}
+        return Result.to_dict(replace(self, down={})) | {"down": down}
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each device and step: ``time``, ``device``, ``down`` and ``forecast``."""

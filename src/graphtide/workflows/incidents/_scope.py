@@ -84,7 +84,7 @@ def scope_of(
         diagnosis.times[first:stop],
         names,
         layout,
-        _rates(diagnosis, layout),
+        _rates(diagnosis, layout, names),
         members,
         p_down,
         is_open,
@@ -129,7 +129,7 @@ def _hops(layout: StepTopology, p_down: Floats, certainty: float, root: int) -> 
     return dijkstra(graph.tocsr(), directed=False, indices=root, unweighted=True)
 
 
-def _rates(diagnosis: Diagnosis, layout: StepTopology) -> tuple[Rates, ...]:
+def _rates(diagnosis: Diagnosis, layout: StepTopology, names: tuple[str, ...]) -> tuple[Rates, ...]:
     if set(layout.classes) != {rate.device_class for rate in diagnosis.rates}:
         raise InputError(
             "the topology's classes of device are not those of the diagnosis",
@@ -139,4 +139,8 @@ def _rates(diagnosis: Diagnosis, layout: StepTopology) -> tuple[Rates, ...]:
         Rates(**{rate.name: rate.estimate for rate in diagnosis.rates if rate.device_class == name})
         for name in layout.classes
     ]
-    return tuple(by_class[kind] for kind in layout.kind)
+    rates = [by_class[kind] for kind in layout.kind]
+    return tuple(
+        each.with_background(diagnosis.backgrounds[name]) if name in diagnosis.backgrounds else each
+        for name, each in zip(names, rates, strict=True)
+    )

@@ -251,7 +251,7 @@ def bgpreader(router, kinds=("R", "U")):
 
 
 def ris_live(form, host="rrc03.ripe.net"):
-    announced = {"path": [64500, 64501], "announcements": [{"next_hop": "::1", "prefixes": [V4]}]}
+    announced = {"path": [64500, 64501.0], "announcements": [{"next_hop": "::1", "prefixes": [V4]}]}
     messages = {
         0: announced,
         100: {"withdrawals": [V4]},

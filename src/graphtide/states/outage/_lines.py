@@ -21,6 +21,8 @@ from graphtide.states.outage._updates import (
     prefix_of,
 )
 
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
 
 class LineFormat(NamedTuple):
     start: str
@@ -40,7 +42,7 @@ def line_rows(text: bytes, name: str, form: LineFormat) -> Iterator[Row]:
         if (line := raw.decode().strip()) and not line.startswith("#"):
             try:
                 yield from form.parse(line)
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            except _UNREADABLE:
                 cause = f"this is not a whole {form.line}"
                 raise InputError(cause, hint=form.hint, file=name, line=number) from None
 
@@ -109,7 +111,7 @@ def _ris_live(line: str) -> list[Row]:
 
 
 def _hop(hop: Any) -> str:
-    return "{" + ",".join(map(str, hop)) + "}" if isinstance(hop, list) else str(hop)
+    return "{" + ",".join(map(_hop, hop)) + "}" if isinstance(hop, list) else str(int(hop))
 
 
 def _state(time: float, peer: str, is_lost: bool) -> list[Row]:

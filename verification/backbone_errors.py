@@ -1,11 +1,13 @@
 """Whether the standard error holds under ECMP, with as few samples as a large backbone gets.
 
-The truth shares no sampler with it: single and double failures are all routed, and each higher
-count of failures is drawn evenly.
+The truth shares no sampler with it: single and double failures are all routed. For each higher
+count, even draws give what the loss adds to that of its links and their pairs.
 """
 
+import math
 from functools import cache
 from itertools import combinations, permutations
+from unittest import mock
 
 import networkx as nx
 import numpy as np
@@ -15,11 +17,14 @@ from scipy.stats import binom
 import graphtide as gt
 from verification.study import print_table
 
-NODES, SAMPLES, RUNS = 100, 1300, 40
+NODES, RUNS = 100, 40
+AFFORDABLE = 666
+"""The states that are routed on 500 nodes and 1,000 links."""
 CASES = {
     "Sparse, overloaded by single failures": (190, 0.8, 1e-3),
     "The same, with a link down on average": (190, 0.8, 5e-3),
     "Dense, overloaded as it is": (250, 1.5, 1e-3),
+    "Sparse, with room for any single failure": (190, None, 1e-3),
     "Dense, with room for any single failure": (250, None, 1e-3),
 }
 """Links, peak load and the probability of failure."""
@@ -57,14 +62,23 @@ def system_of(graph: nx.Graph, peak_load: float, link_failure: float = 0.0) -> g
 def mean_losses(nodes: int, links: int, peak_load: float, draws: int) -> list[float]:
     """With no link down, one, two and so on."""
     system, random = system_of(backbone(nodes, links), peak_load), np.random.default_rng(1)
-    sets = [np.array(list(combinations(range(links), size)), np.int64) for size in range(3)]
-    for size in range(3, 8):
-        sets.append(random.random((draws >> (size - 3), links)).argsort(axis=1)[:, :size])
-    means = []
-    for down in sets:
+
+    def loss(down: np.ndarray) -> np.ndarray:
         up = np.ones((len(down), links), np.bool_)
         np.put_along_axis(up, down, False, axis=1)
-        means.append(system.router.lost_volume(up).mean() / system.flows.volume.sum())
+        return system.router.lost_volume(up) / system.flows.volume.sum()
+
+    (intact,), pairs = loss(np.empty((1, 0), np.int64)), np.column_stack(np.triu_indices(links, 1))
+    alone, joint = loss(np.arange(links)[:, None]) - intact, np.zeros((links, links))
+    joint[*pairs.T] = loss(pairs) - intact - alone[pairs].sum(axis=1)
+    means = []
+    for size in range(8):
+        mean = intact + size * alone.mean() + math.comb(size, 2) * joint[*pairs.T].mean()
+        if size > 2:
+            down = np.sort(random.random((draws >> (size - 3), links)).argsort(axis=1)[:, :size])
+            of_pairs = sum(joint[one, other] for one, other in combinations(down.T, 2))
+            mean += np.mean(loss(down) - intact - alone[down].sum(axis=1) - of_pairs)
+        means.append(mean)
     return means
 
 
@@ -79,7 +93,8 @@ def errors(
         binom.pmf(np.arange(len(means)), links, failure) @ (np.array(means) - means[0]) + means[0]
     )
     system = system_of(graph, peak_load, failure)
-    results = [gt.failure.resilience_of(system, max_samples=SAMPLES, rng=k) for k in range(runs)]
+    with mock.patch.object(gt.failure.System, "affordable", AFFORDABLE):
+        results = [gt.failure.resilience_of(system, rng=seed) for seed in range(runs)]
     error = np.array([result.expected_loss for result in results]) - truth
     return error / truth, error / [result.std_error for result in results]
 

@@ -127,6 +127,16 @@ def test_the_link_to_add_is_the_best_under_ecmp():
     assert new.expected_loss == pytest.approx(min(losses))
 
 
+def test_the_shortlist_finds_a_bypass_that_joins_no_demands_own_ends():
+    """Sixteen sources and sixteen sinks meet at one thin link, with a wide one at either side."""
+    spokes = [(k, 32 + 3 * (k // 16), (1, 1), (99, 99)) for k in range(32)]
+    core = [(32 + k, 33 + k, (1, 1), (room, room)) for k, room in enumerate([99, 1, 99])]
+    demands = {(k, 16 + k): 1 for k in range(16)}
+    found = failure.links_to_add(system_of(spokes + core, demands, nodes=36), 1, rng=1)
+    assert not found.tried_every_plan
+    assert (found.expected_loss, found.links[0].expected_loss) == (15 / 16, 0)
+
+
 def test_a_pair_that_is_lost_one_way_has_a_cause():
     triangle = gt.Network.from_arrays("abc", [0, 1, 0], [1, 2, 2])
     demands = {("a", "b"): 8, ("b", "a"): 1}

@@ -13,7 +13,7 @@ from graphtide.network import Clock, Origin
 
 
 def instance_of(document: Document, wanted: Wanted) -> Instance:
-    if document.is_demand_matrix:
+    if document.demands and not document.links:
         hint = phrase("Give it as {demands}, beside the network's own file.")
         raise document.error("it holds demands, and no links", hint)
     ends, labels = document.ends(), document.labels()
@@ -37,11 +37,11 @@ def traffic_of(
 ) -> dict[tuple[str, str], float]:
     """Its demands, added up for each pair, without those from a node to itself."""
     traffic: dict[tuple[str, str], float] = {}
-    for (one, other), values, line, _ in document.demands:
+    for one, other, volume, line in document.demands:
         if one not in label_of or other not in label_of:
             cause = f"a demand ends at no node, {quoted(other if one in label_of else one)}"
             raise document.error(cause, "Give the id of a node of the network.", line)
-        if one != other and values["weight"]:
+        if one != other and volume:
             pair = label_of[one], label_of[other]
-            traffic[pair] = traffic.get(pair, 0.0) + values["weight"]
+            traffic[pair] = traffic.get(pair, 0.0) + volume
     return traffic

@@ -58,11 +58,11 @@ def parse(text: bytes, name: str, directed: bool | None) -> Document:
         ) from None
     no_line: Any = None
     document.demands = [
-        Item((source, target), {"weight": volume}, no_line)
+        (source, target, volume, no_line)
         for source, row in file.graph.demands.items()
         for target, volume in row.items()
     ]
-    if any(each.values["weight"] and each.ids[0] != each.ids[1] for each in document.demands):
+    if any(volume and one != other for one, other, volume, _ in document.demands):
         document.notes.append("The traffic is that of its demands.")
     # A drawing's coordinates are left out, as far as their range shows them to be such.
     places = [node.pos for node in file.nodes if node.pos]

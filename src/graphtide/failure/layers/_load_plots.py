@@ -24,6 +24,7 @@ def load_maps(topology: Topology, arcs: Sequence[ArcLoad]) -> Maps:
     if not arcs:
         return (), ()
     values = np.full((topology.link_count + topology.node_count, 2), np.nan)
+    values[topology.link_count :] = 0
     has_loads = _has_loads(arcs)
     for arc in arcs:
         own = (arc.load, arc.worst_load) if has_loads else (arc.traffic, arc.worst_traffic)

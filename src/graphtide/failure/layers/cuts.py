@@ -4,8 +4,9 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.failure.layers import paths
+from graphtide.failure.layers._overloads import losses_of, overloading_sets
 from graphtide.failure.layers.proposal import LEAST_PROBABILITY, ForcedSets
-from graphtide.failure.layers.system import System, incidence_of
+from graphtide.failure.layers.system import System
 
 _CONTRACTIONS = 400
 _KEPT = 200
@@ -27,33 +28,28 @@ def harmful_sets(system: System, random: np.random.Generator) -> ForcedSets:
     found |= {tuple(np.unique(own[star])) for star in np.split(link, start[1:-1]) if len(star)}
     cuts = {tuple(np.sort(own[cut])) for cut in _random_cuts(system, own, random) if len(cut)}
     found |= set(sorted(cuts, key=lambda cut: (-prior[list(cut)].prod(), cut))[:_KEPT])
+    known = {}
     if system.affordable is not None:
-        found |= {(event,) for event in _harmful_alone(system, own[own >= 0])}
+        known = overloading_sets(system, own, system.affordable // 3)
+    found |= known.keys()
     weighed = {cut: prior[list(cut)].prod() for cut in sorted(found)}
     kept = {cut: each for cut, each in weighed.items() if each > LEAST_PROBABILITY}
-    return ForcedSets(tuple(kept), _attention(system, list(kept), np.array(list(kept.values()))))
+    return ForcedSets(tuple(kept), _attention(system, kept, known))
 
 
-def _harmful_alone(system: System, events: Ints) -> list[int]:
-    """Those that add to the loss when nothing else departs from the likeliest state."""
-    usual, found = system.probability > 0.5, []
-    before = system.loss(system.states(usual[None]))[0]
-    for first in range(0, len(events), system.batch):
-        some = events[first : first + system.batch]
-        occurred = usual | (np.arange(len(usual)) == some[:, None])
-        found += some[system.loss(system.states(occurred)) > before * (1 + 1e-9)].tolist()
-    return found
+def _attention(
+    system: System, prior: dict[tuple[int, ...], float], known: dict[tuple[int, ...], float]
+) -> Floats:
+    """How often to try each set: mostly by its probability times its loss, and a little for all.
 
-
-def _attention(system: System, sets: list[tuple[int, ...]], prior: Floats) -> Floats:
-    """How often to try each set: mostly by its probability times its loss, and a little for all."""
-    risk, likeliest = np.zeros(len(prior)), np.argsort(-prior)
-    # Under ECMP a single failure has been routed already, and any other set takes time.
-    is_dear = np.cumsum([len(sets[at]) > 1 for at in likeliest]) > (system.affordable or np.inf) / 8
-    likeliest = likeliest[~is_dear][: min(_WEIGHED, system.batch)]
-    occurred = incidence_of([(), *(sets[at] for at in likeliest)], len(system.events)).toarray() > 0
-    loss = system.loss(system.states(occurred | (system.probability > 0.5)))
-    risk[likeliest] = prior[likeliest] * np.abs(loss[1:] - loss[0])
+    The losses that some sets add are ``known``, and the likeliest of the others are found.
+    """
+    others = [each for each in prior if each not in known]
+    most = min(_WEIGHED, system.batch, (system.affordable or 8 * _WEIGHED) // 8)
+    likeliest = [others[at] for at in np.argsort([-prior[each] for each in others])[:most]]
+    loss = losses_of(system, [(), *likeliest])
+    added = known | dict(zip(likeliest, np.abs(loss[1:] - loss[0]), strict=True))
+    risk = np.array([prior[each] * added.get(each, 0.0) for each in prior])
     share = 1 + 3 * len(risk) * risk / (risk.sum() or 1)
     return share / share.sum()
 

@@ -10,6 +10,7 @@ from graphtide.failure.layers.topology import Demands, Topology
 
 MAX_TABLE = 20_000_000
 """Destinations times links and nodes."""
+_MOST_KEPT_LINKS = 3000
 _ALMOST_FREE = 1e-6
 _NO_SHARES = np.empty((0, 0, 0))
 
@@ -41,6 +42,8 @@ class Router:
             self._uses[hops[:size] >> 1, row] = True
         # Sampling and planning meet these states again and again.
         self._lost_alone = np.full(links + 1, np.nan)
+        self.keeps_single_failures = links <= _MOST_KEPT_LINKS
+        self._traffic_alone: dict[int, Floats] = {}
 
     def route(self, usable: Bools) -> tuple[Floats, Floats]:
         """For each row of ``usable`` links: the traffic offered to each arc, and the volume lost.
@@ -50,7 +53,16 @@ class Router:
         traffic, lost = self._forward(usable, self._matrix, self._capacity, _NO_SHARES)
         rows, link = _single_failures(usable)
         self._lost_alone[link] = lost[rows]
+        if self.keeps_single_failures:
+            self._traffic_alone.update(zip(link.tolist(), traffic[rows], strict=True))
         return traffic, lost
+
+    def single_failures(self) -> Floats:
+        """The traffic on each arc with each link down, and last with none, if those are kept."""
+        down = np.arange(self._links + 1)
+        if lacking := [link for link in down.tolist() if link not in self._traffic_alone]:
+            self.route(down[:-1] != np.array(lacking)[:, None])
+        return np.array([self._traffic_alone[link] for link in down.tolist()])
 
     def lost_volume(self, usable: Bools) -> Floats:
         """As from ``route``, which runs only once for each single failure."""

@@ -75,7 +75,7 @@ def _effort(system: System) -> tuple[int, int]:
     """The most states to list, and to draw."""
     if (routed := system.affordable) is not None:
         # Every single failure is routed anyway, for its loads.
-        listed = max(min(_MOST_CONGESTED, routed), len(system.events) + 1)
+        listed = max(min(_MOST_LISTED, routed), len(system.events) + 1)
         return listed, min(_MOST_LISTED, routed, 600 * system.batch)
     most = (_MOST_CONGESTED,) * 2 if system.has_capacity else (_MOST_LISTED, _MOST_SAMPLES)
     return min(most[0], 16 * system.batch), min(most[1], 600 * system.batch)

@@ -84,6 +84,9 @@ class Resilience(Result):
             yield f"The demands were multiplied by {text.number(float(scale), 4)}."
         if self.failures:
             yield from describe_loads(self.loads, self.failures)
+            if self.exact and self.listed_states == 1 and self.expected_loss == self.intact_loss:
+                yield f"Share of traffic lost with nothing down: {text.number(self.intact_loss)}."
+                return
         yield (
             f"Expected share of traffic lost: {text.number(self.expected_loss, 4)} "
             f"(retained: {round(self.expected_retained, decimals):.15g})."

@@ -11,6 +11,7 @@ from graphtide.failure.layers.topology import Topology
 from graphtide.results import alt, charts
 
 GREY = "#c3cbd3"
+_MOST_NAMED = 60
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class MapSegment:
     value: float
     is_guessed: bool = False
     """Whether an end has no coordinates, and is drawn among its neighbours."""
+    name: str = ""
 
 
 def map_segments(topology: Topology, values: Floats) -> tuple[MapSegment, ...]:
@@ -37,7 +39,8 @@ def map_segments(topology: Topology, values: Floats) -> tuple[MapSegment, ...]:
     table = np.column_stack([places[one], places[other], values])
     shown = np.isfinite(table).all(axis=1)
     guessed = (~known[one] | ~known[other])[shown].tolist()
-    return tuple(map(MapSegment, *table[shown].T.tolist(), guessed))
+    names = map(topology.part_name, np.flatnonzero(shown).tolist())
+    return tuple(map(MapSegment, *table[shown].T.tolist(), guessed, names))
 
 
 def _among_neighbours(places: Floats, known: Bools, node: Ints, neighbour: Ints) -> Floats:
@@ -64,10 +67,12 @@ def map_panel(
     links = base.mark_rule(strokeWidth=2, strokeDash=dashes).encode(
         latitude2="to_north:Q", longitude2="to_east:Q"
     )
-    nodes = base.mark_circle(size=30, opacity=1).transform_filter(
-        "datum.north == datum.to_north && datum.east == datum.to_east"
-    )
+    sites = base.transform_filter("datum.north == datum.to_north && datum.east == datum.to_east")
+    layers = links + sites.mark_circle(size=30, opacity=1)
+    if sum((s.north, s.east) == (s.to_north, s.to_east) for s in drawn) <= _MOST_NAMED:
+        names = sites.mark_text(dy=-8, fontSize=8, limit=90)
+        layers += names.encode(text="name:N", color=alt.value(charts.OBSERVED))
     if any(each.is_guessed for each in drawn):
         note += " Dashed links end at a node without coordinates, drawn near its neighbours."
-    layers = (links + nodes).project("equirectangular")
+    layers = layers.project("equirectangular")
     return charts.titled(layers, title, note.strip(), 90, width=520, height=300)

@@ -20,7 +20,7 @@ from graphtide.failure.layers.topology import Demands, Topology, incidence
 
 Routing = Literal["reroute", "fixed", "protected", "ecmp"]
 MAX_LISTED_PAIRS = 500_000
-_ROUTING_STEPS, _FEWEST_ROUTED = 10**9, 500
+_ROUTING_STEPS, _FEWEST_ROUTED = 5 * 10**8, 500
 
 
 class Event(NamedTuple):

@@ -23,6 +23,8 @@ from graphtide.results import Chart, Description, Provenance, Result
 
 MAX_NODES = 1_000
 _SHORTLIST, _EVERY_PLAN = 12, 200
+_LONGEST_SHORTLIST = 60
+"""Under ECMP, where a new link can also draw too much traffic, and only routing it tells."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ def links_to_add(
             loss = trials.losses(plans)
             best = min(plans, key=lambda plan: (loss[plan], sum(costs[pair] for pair in plan)))
         else:
-            best = _greedy(trials, costs, budget)
+            tried = min(max(_SHORTLIST, (system.affordable or 0) // count), _LONGEST_SHORTLIST)
+            best = _greedy(trials, costs, budget, tried)
         # Fresh draws, because those that chose the plan flatter it.
         after = [
             expected_loss(extended(system, best[:size]), count, seed + 1, executor)
@@ -173,12 +176,12 @@ def _plans(costs: list[tuple[Pair, float]], budget: float) -> Iterator[Plan]:
             yield from ((pair, *rest) for rest in _plans(costs[place + 1 :], budget - cost))
 
 
-def _greedy(trials: PlanLosses, costs: dict[Pair, float], budget: float) -> Plan:
+def _greedy(trials: PlanLosses, costs: dict[Pair, float], budget: float, tried: int) -> Plan:
     plan: Plan = ()
     single: Plan = ()
     while fitting := [pair for pair in costs if costs[pair] <= budget and pair not in plan]:
         promise = trials.promise(plan)
-        short = sorted(fitting, key=lambda pair: -promise[pair] / costs[pair])[:_SHORTLIST]
+        short = sorted(fitting, key=lambda pair: -promise[pair] / costs[pair])[:tried]
         if not plan:
             # One dear link can beat any number of bargains.
             single = (max(fitting, key=lambda pair: promise[pair]),)

@@ -13,10 +13,11 @@ from graphtide.core.executors import parallel_map
 from graphtide.failure.layers.cuts import harmful_sets
 from graphtide.failure.layers.sampling import Batch, StateSampler
 from graphtide.failure.layers.system import Event, States, System
+from graphtide.failure.planning._bypasses import bypassed
 
 Pair = tuple[int, int]
 Plan = tuple[Pair, ...]
-_WORST_STATES = 300
+_WORST_STATES, _BYPASSED_STATES = 300, 10
 
 
 class PlanLosses:
@@ -115,7 +116,9 @@ def _promise(system: System, harms: list[tuple[float, States]]) -> Floats:
         key = state.link_up.tobytes() + state.node_up.tobytes()
         worst[key] = (worst.get(key, (0.0,))[0] + harm, state)
     promise = np.zeros((size, size))
-    for share, state in sorted(worst.values(), key=lambda each: -each[0])[:_WORST_STATES]:
+    weights = _with_medians(net.igp_weight, _standing(system), 1)
+    costliest = sorted(worst.values(), key=lambda each: -each[0])[:_WORST_STATES]
+    for place, (share, state) in enumerate(costliest):
         part = net.components(system.usable(state))[0][0]
         lost = system.lost(state)[0] * flows.volume
         lost *= share / (lost.sum() or 1)
@@ -123,6 +126,11 @@ def _promise(system: System, harms: list[tuple[float, States]]) -> Floats:
         np.add.at(between, (part[flows.source], part[flows.target]), lost)
         np.fill_diagonal(between, 0)
         promise += between[np.ix_(part, part)] * np.outer(state.node_up, state.node_up)
-        # Traffic that is lost to congestion or a fixed route gains from a direct link.
-        np.add.at(promise, flows[:2], lost * (part[flows.source] == part[flows.target]))
+        lost *= part[flows.source] == part[flows.target]
+        if system.routing == "ecmp" and place < _BYPASSED_STATES and lost.any():
+            new_weight = 1.0 if weights is None else weights[-1, 0]
+            promise += bypassed(system, system.usable(state)[0], lost, new_weight)
+        else:
+            # Traffic that is lost to congestion or a fixed route gains from a direct link.
+            np.add.at(promise, flows[:2], lost)
     return promise + promise.T

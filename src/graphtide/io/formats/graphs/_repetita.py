@@ -15,7 +15,7 @@ _COLUMNS = {
     "EDGES": "label src dest weight bw",
     "DEMANDS": "label src dest bw",
 }
-Row = tuple[list[str], int]
+Row = tuple[tuple[str, ...], int]
 
 
 def parse(text: str, name: str) -> Document:
@@ -30,15 +30,13 @@ def parse(text: str, name: str) -> Document:
     for words, line in sections.get("EDGES", ()):
         named = zip(("weight", "capacity"), words[3:], strict=False)
         values = {key: document.amount(key, word, line) for key, word in named}
-        document.links.append(Item(tuple(words[1:3]), values, line))
+        document.links.append(Item(words[1:3], values, line))
     for words, line in sections.get("DEMANDS", ()):
         volume = document.amount("demand", words[3], line)
-        document.demands.append(Item(tuple(words[1:3]), {"weight": volume}, line))
+        document.demands.append((words[1], words[2], volume, line))
     if "NODES" not in sections:
-        ids = dict.fromkeys(end for demand in document.demands for end in demand.ids)
+        ids = dict.fromkeys(end for demand in document.demands for end in demand[:2])
         document.nodes = [Item((each,), {}, 1) for each in ids]
-        document.links, document.is_demand_matrix = list(document.demands), True
-        document.notes.append("It is a demand matrix, and each demand is taken as a link.")
     elif "EDGES" not in sections:
         raise document.error("it has no EDGES", "Fetch it again.")
     document.place_on_earth()
@@ -49,7 +47,7 @@ def _sections(text: str, document: Document) -> dict[str, list[Row]]:
     sections: dict[str, list[Row]] = {}
     stated, title, width = {}, "", 0
     for line, written in enumerate(text.split("\n"), 1):
-        if not (words := written.split()) or words[0].startswith("#"):
+        if not (words := tuple(written.split())) or words[0].startswith("#"):
             continue
         if len(words) <= 2 and (found := _TITLE.fullmatch(" ".join(words))):
             if (title := found[1].upper()) in sections:

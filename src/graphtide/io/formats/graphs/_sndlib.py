@@ -51,10 +51,10 @@ def parse_xml(root: Element, name: str) -> Document:
         if None in (*ends, volume):
             hint = "Give it a source, a target and a demandValue."
             raise document.error("a demand is incomplete", hint, line_of(demand))
-        document.demands.append(Item(ends, {"weight": volume}, line_of(demand)))
+        document.demands.append((ends[0], ends[1], volume, line_of(demand)))
     if nodes.get("coordinatesType") != "pixel":
         document.place_on_earth()
-    return _finished(document)
+    return _without_empty_capacities(document)
 
 
 def parse_native(text: str, name: str) -> Document:
@@ -79,11 +79,11 @@ def parse_native(text: str, name: str) -> Document:
             document.links.append(Item(found.groups()[:2], room, line))
         else:
             volume = document.amount("demand", found[3], line)
-            document.demands.append(Item(found.groups()[:2], {"weight": volume}, line))
+            document.demands.append((found[1], found[2], volume, line))
     if not document.nodes:
         raise document.error("it has no NODES", "Give an SNDlib network.")
     document.place_on_earth()
-    return _finished(document)
+    return _without_empty_capacities(document)
 
 
 def _records(text: str, document: Document) -> Iterator[tuple[str, str, int]]:
@@ -110,14 +110,11 @@ def _capacity(installed: float | None, is_offered: bool) -> dict[str, float]:
     return {"capacity": installed or 0.0} if installed or not is_offered else {}
 
 
-def _finished(document: Document) -> Document:
+def _without_empty_capacities(document: Document) -> Document:
+    """If nothing is installed anywhere, the file is a plan, and every link of it counts."""
     if not any(link.values.get("capacity") for link in document.links):
         for link in document.links:
             link.values.clear()
-    if document.demands and not document.links:
-        document.links, document.directed = list(document.demands), True
-        document.notes.append("It is a demand matrix, and each demand is taken as a link.")
-        document.is_demand_matrix = True
     return document
 
 

@@ -54,10 +54,8 @@ class Document:
     """Marks the links that go both ways if the file is read as directed."""
     period: Period | None = None
     is_igraph: bool = False
-    demands: list[Item] = field(default_factory=list)
-    """The traffic between two nodes, as each one's ``weight``."""
-    is_demand_matrix: bool = False
-    """Whether ``links`` only repeats ``demands``."""
+    demands: list[tuple[Any, Any, Any, int]] = field(default_factory=list)
+    """Each has the ids of two nodes, a volume and a line. There can be far more than links."""
     unit: float | None = None
     """The bit/s in one unit of traffic or capacity."""
 
@@ -142,14 +140,21 @@ class Document:
         raise self.error(f"the weight {quoted(value)} is not a finite number", "Correct it.", line)
 
     def amount(self, what: str, text: str, line: int, *, signed: bool = False) -> float:
-        value = typed(text, "float")
-        if not isinstance(value, float) or not math.isfinite(value):
-            fault = "is not a finite number"
-        elif value < 0 and not signed:
-            fault = "is negative"
-        else:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if math.isfinite(value) and (signed or value >= 0):
             return value
+        fault = "is negative" if math.isfinite(value) else "is not a finite number"
         raise self.error(f"the {what} {quoted(text)} {fault}", "Correct it.", line)
+
+    def link_by_demands(self) -> None:
+        """Let a file of demands alone be read as the network of its traffic."""
+        if self.demands and not self.links:
+            self.links = [Item((a, b), {"weight": v}, line) for a, b, v, line in self.demands]
+            self.directed = True
+            self.notes.append("It is a demand matrix, and each demand is taken as a link.")
 
     def place_on_earth(self) -> None:
         """Take ``x`` and ``y`` as longitude and latitude, unless their range shows a drawing."""

@@ -220,6 +220,7 @@ def _snapshot(file: Content, wanted: _Wanted) -> tuple[Network, Period | None]:
     document, dynamic = _parse(file, wanted.options.encoding)
     if dynamic is not None or _has_spans(document):
         raise document.error("it is a history, not a snapshot", "Read it alone.")
+    document.link_by_demands()
     for node in document.nodes:
         if "weight" in node.values:
             node.values["weight"] = document.number(node.values["weight"], node.line)
@@ -233,6 +234,7 @@ def _alone(file: Content, wanted: _Wanted, parsed: Document | None) -> Network:
     if _format(file.data) == "mtx":
         return _matrix(file, wanted)
     document, dynamic = (parsed, None) if parsed else _parse(file, wanted.options.encoding)
+    document.link_by_demands()
     roles = wanted.roles
     weight = document.attribute(roles["weight"], "weight")
     taken = {"weight": weight} if weight else {}

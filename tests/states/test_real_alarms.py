@@ -18,6 +18,8 @@ DAY = "2025-05-06 08:"
     [
         "time,end,device\n@00,@25,a\n@10,,b\n@40,@40,a\n",
         "Raised At;Cleared At;Host;Ack\n@00;@30;a;0\n@10;ongoing;b;1\n@40;@41;a;0\n",
+        "time,end,device,alarm\n@00,@25,a,1\n@25,@40,a,0\n@10,,b,1\n@40,@41,a,1\n",
+        "time,end,device,type\n@00,@25,a,\n@10,,b,x\n@40,@40,a,x\n",
         "start,device,duration_min\n@00,a,25\n@10,b,\n@40,a,1\n",
         "time,device,duration\n@00,a,00:25:00\n@10,b,35min\n@40,a,5s\n",
         "time,device,event\n@00,a,RAISE\n@10,b,raise\n@25,a,Clear\n@40,a,raise\n@41,a,clear\n",

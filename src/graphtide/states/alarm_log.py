@@ -21,7 +21,7 @@ from graphtide.network.clock import forever
 
 _DEVICES = (
     *("device", "device id", "device name", "node", "node id", "node name", "host", "hostname"),
-    *("host name", "router", "switch", "sensor", "ne", "ne id", "ne name", "network element"),
+    *("host name", "router", "switch", "sensor", "ne id", "ne name", "network element"),
     *("equipment", "instance", "alarm source", "source", "name"),
 )
 _TIMES = ("time", "timestamp", "time stamp", "datetime", "date time", "date", "step", "t")
@@ -85,7 +85,8 @@ def alarm_table(data: Any, **options: Any) -> Table:
     # Reading uses content up, and a pipe cannot be opened again.
     table = read_table(copy(data) if sources.is_source(data) else data, known=_is_header, **options)
     if table.header is None and table.width > 2:
-        return read_table(data, **options | {"header": True})
+        options["header"] = True
+        return read_table(data, **options)
     return table
 
 
@@ -155,7 +156,8 @@ def _is_flag(table: Table, column: int) -> bool:
 
 def _holds_changes(table: Table, column: int) -> bool:
     said = _spellings(table, column)
-    return said <= _RAISES | _ALARMS | _CLEARS and bool(said & _CLEARS) and bool(said - _CLEARS)
+    has_both = bool(said & _CLEARS) and bool(said - _CLEARS)
+    return said in ({"raise"}, {"raised"}) or (has_both and said <= _RAISES | _ALARMS | _CLEARS)
 
 
 def is_polled(table: Table, columns: LogColumns, *, has_step: bool) -> bool:
@@ -173,7 +175,7 @@ def is_polled(table: Table, columns: LogColumns, *, has_step: bool) -> bool:
 def log_of(table: Table, columns: LogColumns, *, ends: bool = True) -> AlarmLog:
     """Without ``ends``, only the raising of each alarm is read."""
     devices, device = _coded(table, columns.device)
-    types, kind = _coded(table, columns.kind)
+    types, kind = _types(table, columns.kind)
     time, end, clock = _times(table, columns, columns.end if ends else None)
     if ends and end is None and columns.duration is not None:
         time, end = _with_ends(time, pl.Series(time) + _lengths(table, columns.duration, clock))
@@ -193,6 +195,12 @@ def _coded(table: Table, column: int | None) -> tuple[tuple[str, ...], Ints]:
         return (), np.zeros(table.height, np.int64)
     names = table.names(column, "Fill the cell, or remove the row.")
     return tuple(names.unique().sort()), names.rank("dense").to_numpy().astype(np.int64) - 1
+
+
+def _types(table: Table, column: int | None) -> tuple[tuple[str, ...], Ints]:
+    if column is not None and table.cells(column).has_nulls():
+        table = table.with_cells(column, table.text(column).fill_null("unknown"))
+    return _coded(table, column)
 
 
 def _times(table: Table, columns: LogColumns, end: int | None) -> tuple[Times, Times | None, Clock]:
@@ -228,7 +236,7 @@ def _lengths(table: Table, column: int, clock: Clock) -> pl.Series:
 def _in_order(table: Table, columns: LogColumns, time: Times) -> pl.DataFrame:
     """The rows by time, each with a key for its device and type."""
     assert columns.change is not None
-    types, kind = _coded(table, columns.kind)
+    types, kind = _types(table, columns.kind)
     said = table.names(columns.change, "Say whether the row raises or clears.").str.to_lowercase()
     rows = {
         "key": _coded(table, columns.device)[1] * max(len(types), 1) + kind,

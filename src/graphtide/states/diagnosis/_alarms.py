@@ -132,10 +132,22 @@ def _from_rows(table: Table, columns: LogColumns, every: Duration | None) -> Ala
             seen = np.full((step.max() + 1, len(rows.devices)), UNSEEN, np.int8)
             np.maximum.at(seen, (step, rows.device), _coded(values))
             return Alarms(rows.devices, seen, start, length, rows.clock)
+    elif columns.change is None:
+        table = _without_quiet_spells(table)
     if every is None:
         hint = phrase("Give {every}, such as 5min: about the time a fault takes to cross a link.")
         raise table.error("it is a log of alarms, and does not say how long a step is", hint=hint)
     return _from_log(alarm_log.log_of(table, columns), every)
+
+
+def _without_quiet_spells(table: Table) -> Table:
+    """A table of spells may list the quiet ones too, with 0 for their alarm."""
+    for at, word in enumerate(alarm_log.headers(table)):
+        if word in _VALUES and _is_binary(table.text(at)):
+            loud = table.text(at) == "1"
+            lines = None if table.lines is None else table.lines.filter(loud)
+            return replace(table, frame=table.frame.filter(loud), lines=lines)
+    return table
 
 
 def _readings(table: Table, columns: LogColumns) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
-from graphtide.numerics.jit import bare_kernel, inlined, subroutine, trailing_zeros
+from graphtide.numerics.jit import bare_kernel, inlined, trailing_zeros
 from graphtide.states.diagnosis._template import FAILURE, INITIAL, REPAIR, SPREAD
 
 _LONGEST_LEAD = 12
@@ -20,12 +20,12 @@ class GibbsState(NamedTuple):
     """A ``StepTopology``'s arrays, the alarms, and a chain's state."""
 
     kind: Ints
-    present: Bools
+    present: Ints  # [device, word]: a bit for each step, and a last word of none
     first_arc: Ints
     receiver: Ints
-    live: Bools
+    live: Ints  # [arc, word]
     seen: Ints  # [device, step]
-    down: Ints  # [device, word]: a bit for each step, and a last word of none
+    down: Ints  # [device, word]
     pressed: Ints  # [device, word]: the steps with any pressure
     pressure: Ints  # [device, step]: its neighbours that were down at the step before
     rates: Floats  # [class, rate]
@@ -47,7 +47,15 @@ class Calm(NamedTuple):
 
 @inlined
 def _has(bits: Ints, device: int, step: int) -> int:
-    return bits[device, step >> 6] >> (step & 63) & 1  # type: ignore[no-any-return]
+    # Unsigned places spare the check for negative ones.
+    word = bits[np.uint64(device), np.uint64(step >> 6)]
+    return word >> (step & 63) & 1
+
+
+@inlined
+def _pressure(s: GibbsState, device: int, step: int) -> int:
+    """The bits fit in the processor's cache, and the counts don't."""
+    return s.pressure[device, step] if _has(s.pressed, device, step) else 0
 
 
 @inlined
@@ -61,13 +69,13 @@ def _before(bits: Ints, device: int, word: int) -> Any:
     return (bits[device, word] >> 1 & 0x7FFF_FFFF_FFFF_FFFF) | bits[device, word + 1] << 63
 
 
-@subroutine
+@inlined
 def _toggle(s: GibbsState, device: int, step: int) -> None:
     s.down[device, step >> 6] ^= np.int64(1) << (step & 63)
     change, step = 2 * _has(s.down, device, step) - 1, step + 1
     if step < s.seen.shape[1]:
         for arc in range(s.first_arc[device], s.first_arc[device + 1]):
-            if s.live[arc, step]:
+            if _has(s.live, arc, step):
                 other = s.receiver[arc]
                 s.pressure[other, step] += change
                 if s.pressure[other, step] == (change > 0):
@@ -81,7 +89,7 @@ def _weigh(s: GibbsState, device: int, step: int) -> float:
     if step + 1 < s.seen.shape[1]:
         for arc in range(s.first_arc[device], s.first_arc[device + 1]):
             other = s.receiver[arc]
-            if _has(s.down, other, step) or not s.live[arc, step + 1]:
+            if _has(s.down, other, step) or not _has(s.live, arc, step + 1):
                 continue
             kind = s.kind[other]
             if _has(s.down, other, step + 1):
@@ -92,22 +100,22 @@ def _weigh(s: GibbsState, device: int, step: int) -> float:
     return odds
 
 
-@subroutine
+@inlined
 def _flip(s: GibbsState, device: int, step: int) -> float:
     """Change one state, and give the factor by which the history's probability changes."""
     rates, stays, ratio = s.rates[s.kind[device]], s.stays[s.kind[device]], _weigh(s, device, step)
-    up = stays[s.pressure[device, step]] if step else 1 - rates[INITIAL]
+    up = stays[_pressure(s, device, step)] if step else 1 - rates[INITIAL]
     if step and _has(s.down, device, step - 1):
         up = rates[REPAIR]
     ratio *= (1 - up) / up
-    if s.present[device, step + 1]:
-        up, repair = stays[s.pressure[device, step + 1]], rates[REPAIR]
+    if _has(s.present, device, step + 1):
+        up, repair = stays[_pressure(s, device, step + 1)], rates[REPAIR]
         ratio *= (1 - repair) / (1 - up) if _has(s.down, device, step + 1) else repair / up
     _toggle(s, device, step)
     return float(ratio if _has(s.down, device, step) else 1 / ratio)
 
 
-@subroutine
+@inlined
 def _swap_lead(s: GibbsState, one: int, two: int, stop: int, random: Any) -> None:
     """Offer to swap which of two neighbours fell first. The move is its own inverse.
 
@@ -117,7 +125,7 @@ def _swap_lead(s: GibbsState, one: int, two: int, stop: int, random: Any) -> Non
     while start and _has(s.down, one, start - 1) != _has(s.down, two, start - 1):
         if stop - start > _LONGEST_LEAD:
             return
-        if not (s.present[one, start - 1] and s.present[two, start - 1]):
+        if not (_has(s.present, one, start - 1) and _has(s.present, two, start - 1)):
             break
         start -= 1
     # Skipping some at random keeps an even contest from flipping in step with the sweeps.
@@ -125,11 +133,12 @@ def _swap_lead(s: GibbsState, one: int, two: int, stop: int, random: Any) -> Non
         return
     ratio = 1.0
     for step in range(start, stop):
-        ratio *= _flip(s, one, step) * _flip(s, two, step)
+        for device in (one, two):
+            ratio *= _flip(s, device, step)
     if not random.random() < ratio:
         for step in range(start, stop):
-            _toggle(s, one, step)
-            _toggle(s, two, step)
+            for device in (one, two):
+                _toggle(s, device, step)
 
 
 @inlined
@@ -172,10 +181,10 @@ def _filter(s: GibbsState, calm: Calm, device: int) -> int:
             bits &= bits - 1
             yes, no = initial, 1 - initial
             if step:
-                power, up = calm.powers[step - last - 1], s.stays[kind, s.pressure[device, step]]
+                power, up = calm.powers[step - last - 1], s.stays[kind, _pressure(s, device, step)]
                 yes, no = power[1] + odds * power[3], power[0] + odds * power[2]
                 yes, no = yes * (1 - repair) + no * (1 - up), yes * repair + no * up
-            odds = yes / no * _weigh(s, device, step) if s.present[device, step] else 0.0
+            odds = yes / no * _weigh(s, device, step) if _has(s.present, device, step) else 0.0
             calm.visited[count], calm.odds[count] = step, odds
             count, last = count + 1, step
     return count
@@ -184,8 +193,8 @@ def _filter(s: GibbsState, calm: Calm, device: int) -> int:
 @inlined
 def _redraw(s: GibbsState, calm: Calm, device: int, count: int, random: Any) -> None:
     """Sample backward. One random number serves a whole run of steps that are up."""
-    kind, steps = s.kind[device], s.seen.shape[1]
-    repair, step = s.rates[kind, REPAIR], steps - 1
+    kind, step = s.kind[device], s.seen.shape[1] - 1
+    repair = s.rates[kind, REPAIR]
     down, uniform, run = False, random.random(), 1.0
     for at in range(count - 1, -1, -1):
         start, odds = calm.visited[at], calm.odds[at]
@@ -193,8 +202,8 @@ def _redraw(s: GibbsState, calm: Calm, device: int, count: int, random: Any) -> 
             power = calm.powers[step - start]
             yes, no = power[1] + odds * power[3], power[0] + odds * power[2]
             throughout = power[4]
-            if step + 1 < steps and s.present[device, step + 1]:
-                up = s.stays[kind, s.pressure[device, step + 1]]
+            if _has(s.present, device, step + 1):
+                up = s.stays[kind, _pressure(s, device, step + 1)]
                 if down:
                     yes, no, throughout = yes * (1 - repair), no * (1 - up), throughout * (1 - up)
                 else:
@@ -245,7 +254,7 @@ def tally(s: GibbsState, counts: Ints, while_down: Ints, times_down: Ints, falls
             while bits:
                 step = word * WORD + trailing_zeros(bits)
                 bits &= bits - 1
-                if step == s.seen.shape[1] or not s.present[device, step]:
+                if not _has(s.present, device, step):
                     continue
                 now, before = _has(s.down, device, step), after >> (step & 63) & 1
                 if now:
@@ -259,7 +268,7 @@ def tally(s: GibbsState, counts: Ints, while_down: Ints, times_down: Ints, falls
                     falls[total] = step * len(s.kind) + device
                     total += 1
                 else:
-                    outcomes[SPREAD, 1] += s.pressure[device, step]
+                    outcomes[SPREAD, 1] += _pressure(s, device, step)
     return total
 
 
@@ -282,7 +291,7 @@ def blame(
     count, (first, arcs, senders) = len(s.kind), incoming
     for fall in falls:
         step, device = divmod(fall, count)
-        kind, pressure = s.kind[device], s.pressure[device, step]
+        kind, pressure = s.kind[device], _pressure(s, device, step)
         outcomes, stays = counts[kind], s.stays[kind]
         draw, tried = random.random() * (1 - stays[pressure]), 0
         while tried < pressure and draw >= 1 - stays[tried]:
@@ -297,7 +306,7 @@ def blame(
         outcomes[SPREAD, 1] += tried - 1
         left = int(random.random() * pressure)
         for at in range(first[device], first[device + 1]):
-            if s.live[arcs[at], step] and _has(s.down, senders[at], step - 1):
+            if _has(s.live, arcs[at], step) and _has(s.down, senders[at], step - 1):
                 if not left:
                     origin[device] = origin[senders[at]]
                 left -= 1

@@ -67,6 +67,7 @@ def sample(
         rates = rate_table(Rates(), topology.classes)
         # A device that began as down throughout would show no background to learn from.
         share = (seen == 1).sum(axis=1) / np.maximum((seen >= 0).sum(axis=1), 1)
+        rates[:, FALSE_ALARM] = np.clip(np.median(share) / 4, 1e-4, 0.02)
         is_loud = eligible & (share > min(2 * np.median(share), 0.25))
         backgrounds[is_loud] = share[is_loud].clip(NEVER, 1 - NEVER)
     else:
@@ -124,12 +125,12 @@ class _Chain:
         )
         self._pressures = np.arange(np.bincount(topology.receiver, minlength=1).max() + 2)
         self._place = place
-        self._state = state = GibbsState(
+        self._state = GibbsState(
             topology.kind,
-            np.ascontiguousarray(topology.present[:, :steps]),
+            _packed(topology.present[:, :steps]),
             topology.first_arc,
             topology.receiver,
-            np.ascontiguousarray(topology.live[:, :steps]),
+            _packed(topology.live[:, :steps]),
             seen,
             place.down,
             place.pressed,
@@ -144,16 +145,16 @@ class _Chain:
         first = np.searchsorted(topology.receiver[arcs], np.arange(count + 1))
         self._incoming = first, arcs, topology.sender[arcs]
         self._if_all_up = np.zeros((*place.rates.shape, 2), np.int64)
-        self._if_all_up[:, INITIAL, 1] = self._by_class(state.present[:, 0])
-        self._if_all_up[:, FAILURE, 1] = self._by_class(state.present[:, 1:].sum(axis=1))
+        self._if_all_up[:, INITIAL, 1] = self._by_class(topology.present[:, 0])
+        self._if_all_up[:, FAILURE, 1] = self._by_class(topology.present[:, 1:steps].sum(axis=1))
         self._falls = np.empty(count * (steps + 1) // 2, np.int64)
         self._origin = np.zeros(count, np.int64)
         self._times_down, self._sums = np.zeros(seen.shape, np.int32), np.zeros((2, count, steps))
         self._backgrounds = np.zeros((2, count))
         self._trace, self._last_states = list[Floats](), list[Bools]()
 
-    def _by_class(self, values: Ints | Bools) -> Floats:
-        return np.bincount(self._topology.kind, values, len(self._state.rates))
+    def _by_class(self, values: Ints | Bools) -> Ints:
+        return np.bincount(self._topology.kind, values, len(self._state.rates)).astype(np.int64)
 
     def sweep(self, number: int, *, keep: bool) -> None:
         state, rates, random = self._state, self._state.rates, self._random

@@ -67,7 +67,7 @@ class Rate:
 
     def fit(self) -> Fit:
         half, filled = len(self._device) / 2, np.diff(self._design.indptr)
-        alarms = np.minimum(half / max(np.count_nonzero(filled), 1), filled)
+        alarms = np.minimum(half / max(int(np.count_nonzero(filled)), 1), filled)
         best = self._climb(alarms, np.full(self._devices, half / self._span / self._devices))
         for _ in range(_MOST_ROUNDS):
             last, best = best, self._climb(best.alarms.ravel(), best.backgrounds)
@@ -108,6 +108,7 @@ class Rate:
             mean = max(unprompted.sum(), 1) / span / self._devices
             backgrounds = (unprompted + PRIOR_ALARMS) / (span + PRIOR_ALARMS / mean)
             intensity = backgrounds[device] + by_alarm @ rates
-        alarms = np.bincount(used, rates * exposure, len(alarms)).reshape(len(self._sizes), 2, -1)
+        alarms = np.zeros(len(alarms)).reshape(len(self._sizes), 2, -1)
+        alarms.flat[used] = rates * exposure
         value = np.log(intensity).sum() - alarms.sum() - backgrounds.sum() * span
-        return Fit(alarms / self._sizes, alarms.astype(float), backgrounds, float(value))
+        return Fit(alarms / self._sizes, alarms, backgrounds, float(value))

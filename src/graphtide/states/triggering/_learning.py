@@ -165,7 +165,7 @@ def _probabilities(model: _Model, order: Precedence) -> Floats:
     support = evidence + np.log(order.share / 2)
     np.fill_diagonal(support, -np.inf)
     gains, prices = np.zeros((2, *support.shape))
-    for effect in np.flatnonzero((support > 0).any(axis=0)):
+    for effect in np.flatnonzero((support > 0).any(axis=0)).tolist():
         causes = np.delete(np.arange(len(support)), effect)
         rate = model.rate(effect, causes)
         fit = rate.fit()

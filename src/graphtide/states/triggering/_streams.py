@@ -78,9 +78,9 @@ def timeline_of(log: AlarmLog, net: Network | None) -> Timeline:
     sender = receiver = np.zeros(0, np.int64)
     if net is not None:
         place = np.full(net.node_count, -1)
-        for device, node in enumerate(nodes_of(net, log.devices)):
+        for at, node in enumerate(nodes_of(net, log.devices)):
             if node is not None:
-                place[node] = device
+                place[node] = at
         silent = np.flatnonzero(place < 0)
         place[silent], count = count + np.arange(len(silent)), count + len(silent)
         arcs = np.column_stack([place[net.source], place[net.target]])

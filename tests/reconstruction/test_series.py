@@ -89,6 +89,21 @@ def test_a_signal_that_all_nodes_share_makes_no_sure_link():
     assert as_matrix(reconstruct(as_readings(states))).max() < 0.9
 
 
+def test_trends_make_no_sure_link():
+    states = systems.unlinked(0, nodes=15, memory=0.7)[1]
+    states += np.arange(200)[:, None] * np.random.default_rng(0).normal(0, 0.05, 15)
+    assert as_matrix(reconstruct(as_readings(states), rng=1)).max() < 0.9
+
+
+def test_spikes_seldom_make_a_sure_link():
+    sure = 0
+    for seed in range(12):
+        states = systems.unlinked(seed, nodes=15, memory=0.7)[1]
+        states += np.random.default_rng(seed).standard_t(2, states.shape)
+        sure += np.count_nonzero(as_matrix(reconstruct(as_readings(states), rng=1)) > 0.9)
+    assert sure <= 1
+
+
 def pushed(response):
     """Node 0 acts on node 1, and the others on nothing."""
     states = np.random.default_rng(0).normal(size=(1, 400, 4))

@@ -10,6 +10,8 @@ from graphtide.reconstruction.series._series import Series
 
 _MOST_SOURCES = 20
 _FEWEST_ROWS = 12
+_FAR = 3.0
+"""Standard deviations. Two values beyond it that coincide once must not pass for a link."""
 _LEVEL = 0.01
 """At which one node fails one check."""
 _CHANCE = 1e-3
@@ -18,6 +20,7 @@ _FAULTS = (
     "errors that last (noise in the readings, a delay or a hidden driver)",
     "errors shared with another node (a hidden driver)",
     "a curved response",
+    "a trend or cycle that many nodes share",
     "a link that is negative or one-way",
 )
 
@@ -39,23 +42,31 @@ def check_series(series: Series, *, symmetric: bool = False) -> Checks:
     now, before, earlier = series.values, series.back(1), series.back(2)
     stepped, size = series.stepped, len(series.nodes)
     surprises, errors = np.zeros((2, *now.shape))
-    chances, weight, variance = np.ones((4, size)), np.zeros((size, size)), np.ones((size, size))
+    chances, weight, variance = np.ones((5, size)), np.zeros((size, size)), np.ones((size, size))
     linked, lagged, same_time = np.zeros((size, size), np.bool_), 0.0, 0.0
     nodes = np.flatnonzero(stepped.sum(axis=0) >= _FEWEST_ROWS).tolist()
+    common = np.column_stack([series.age / len(now), _common(before)])
     for node in nodes:
         rows = stepped[:, node]
         state, others, past = now[rows, node], before[rows], earlier[rows, node]
         own = np.column_stack([np.ones(len(state)), others[:, node]])
-        surprises[rows, node] = _rest(state, np.column_stack([own, past]))
-        lagged += _select(state, np.hstack([others, others**2]), np.column_stack([own, past]))[1]
+        surprise = surprises[rows, node] = _tamed(_rest(state, np.column_stack([own, past])))
+        near = others.clip(-_FAR, _FAR)
+        bends, apart = np.abs(near), np.tile(np.arange(size) != node, 2)
+        lagged += _select(surprise, np.hstack([near, bends]) * apart, np.column_stack([own, past]))[
+            1
+        ]
         sources = _select(state, others, own)[0]
         fitted, linked[sources, node] = np.column_stack([own, others[:, sources]]), True
         errors[rows, node] = _rest(state, fitted)
         chances[0, node] = _chance(state, fitted, earlier[rows][:, [node, *sources]])
-        bent = _select(state, others**2, fitted)[0][:1]
+        # Other nodes would stand in for a trend. Under diffusion they rightly do: all drift as one.
+        rivals = sources if symmetric else _select(state, others, np.hstack([own, common[rows]]))[0]
+        chances[3, node] = _chance(state, np.hstack([own, others[:, rivals]]), common[rows])
+        bent = _select(surprise, bends, fitted)[0][:1]
         chances[2, node] = 2 * min(
             _chance(state, fitted, np.hstack([fitted[:, 1:] ** n for n in (2, 3)])),
-            size * _chance(state, fitted, others[:, bent] ** 2) if bent else 1,
+            size * _chance(surprise, fitted, bends[:, bent]) if bent else 1,
         )
         if symmetric:
             weight[:, node], variance[:, node] = _slopes(state, others, own, sources)
@@ -67,9 +78,21 @@ def check_series(series: Series, *, symmetric: bool = False) -> Checks:
     chances[1] = _shared(errors, stepped)
     if symmetric:
         unit = series.scale / series.scale[:, None]
-        chances[3] = _lopsided(weight * unit, variance * unit**2, linked)
+        chances[4] = _lopsided(weight * unit, variance * unit**2, linked)
     failed = {fault: _failing(row) for fault, row in zip(_FAULTS, chances, strict=True)}
     return Checks(lagged, same_time, {fault: count for fault, count in failed.items() if count})
+
+
+def _tamed(values: Floats) -> Floats:
+    for _ in range(3):
+        values = values.clip(-_FAR * values.std(), _FAR * values.std())
+    return values
+
+
+def _common(states: Floats) -> Floats:
+    """The leading principal components, if each holds a large share of the variance."""
+    courses, sizes, _ = np.linalg.svd(states, full_matrices=False)
+    return courses[:, sizes**2 > max(0.3 * np.sum(sizes**2), 3 * len(states))]
 
 
 def _rest(values: Floats, fitted: Floats) -> Floats:

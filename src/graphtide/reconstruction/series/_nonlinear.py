@@ -28,6 +28,8 @@ _USUAL_EFFECTS = (0.05, 0.02, 0.01)
 """The variances of a source's three terms, until they are learned."""
 _EVENNESS = np.geomspace(0.05, 20, 14)
 """Of a Dirichlet law of the sources. The lowest give nearly all the links to a few hubs."""
+_WILD = 4.0
+"""The standard deviations at which an error is as likely to be an outlier as not."""
 _TRUST = 0.85
 """The power to which the likelihood is raised, since the model is at best close."""
 _DOUBT = 0.3
@@ -106,9 +108,10 @@ def _steps(series: Series) -> _Steps:
     length = int(np.ceil(usual / np.ceil(usual / _LONGEST_STRETCH)))
     cut = np.concatenate([np.pad(run, (0, -len(run) % length)) for run in runs]).reshape(-1, length)
     cut = cut[stepped[cut].any(axis=(1, 2))]
-    terms = np.array([np.ones(last.shape), last, past, bend, series.values])[:, cut]
+    ones, trend = np.ones(last.shape), series.age[:, None] / series.age.max() - 0.5
+    terms = np.array([ones, ones * trend, last, past, bend, series.values])[:, cut]
     terms *= (cut > 0)[..., None]
-    return _Steps(terms[:3], terms[1:4], terms[4:], terms[4], stepped[cut])
+    return _Steps(terms[:4], terms[2:5], terms[5:], terms[5], stepped[cut])
 
 
 def _inverse_root(matrices: Floats) -> Floats:
@@ -164,7 +167,7 @@ class _Chain:
             for each in (*self._steps[:3], at.response[None])
         )
         precision = _TRUST * at.drivers.precision().reshape(-1, size)
-        gram = np.einsum("akj,bkj->abj", own * precision, own) + 0.1 * np.eye(3)[..., None]
+        gram = np.einsum("akj,bkj->abj", own * precision, own) + 0.1 * np.eye(len(own))[..., None]
         own = np.einsum("abj,bkj->akj", _inverse_root(gram), own)
         drawn, kind = at.effects.swapaxes(0, 1), at.slots // size
         kinds = [
@@ -193,11 +196,14 @@ class _Chain:
                 chance, mean = chances[:, :size], np.sum(slope * scores[0], axis=0)
                 absent, clearest = absent * (1 - chance), np.maximum(clearest, log_odds[:, :size])
                 self._sums[2:] += chance, chance * mean, chance * (mean**2 + np.sum(slope**2, 0))
-        errors = (left - own_part(left, random.normal(size=(3, size)))).reshape(shape)
+        errors = (left - own_part(left, random.normal(size=(len(own), size)))).reshape(shape)
         drivers = at.drivers.update(errors, random)
         noise = np.sqrt(at.drivers.noise) * random.normal(size=shape)
-        imagined = at.response - basis @ errors + drivers + noise
-        at.response = np.where(self._steps.read, at.response, imagined)
+        expected = at.response - basis @ errors + drivers
+        # A wild reading is drawn anew like a gap, so that no link rests on one coincidence.
+        squares = (self._steps.response - expected) ** 2 / at.drivers.noise
+        is_tame = random.logistic(size=shape) > (squares - _WILD**2) / 2
+        at.response = np.where(self._steps.read & is_tame, self._steps.response, expected + noise)
         if keep:
             self._sums[:2] += 1 - absent, clearest
             self._kept += 1

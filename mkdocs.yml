@@ -74,7 +74,7 @@ nav:
       - Change: [changes.md, watch.md]
       - Hidden links: [reconstruction.md, prior-map.md, sequential.md]
       - Hidden state: [dbn.md, dbn-learning.md, diagnose.md, triggers.md, fill.md, outages.md]
-      - Failure: [faults.md, flowgraphs.md, resilience.md, resilience-planning.md, wireless.md]
+      - Failure: [faults.md, flowgraphs.md, resilience.md, backbones.md, resilience-planning.md, wireless.md]
       - Together:
           - How do the parts work together?: workflows.md
           - How do I run on a cluster?: cluster.md

@@ -137,6 +137,17 @@ def test_repetita_has_a_weight_and_a_capacity_each_way_and_names_nodes_by_positi
     assert (gt.read("net").directed, gt.read("net").event_count) == (True, 6)
 
 
+def test_a_network_from_plain_reading_does_not_lose_its_capacities_in_silence():
+    Path("net").write_text("source,target,capacity\na,b,5\n")
+    assert failure.resilience(gt.read("net"), demands={("a", "b"): 20}).intact_loss == 0.75
+    Path("net").write_text("source,target,weight,capacity\na,b,1,5\n")
+    with pytest.raises(gt.InputError, match="capacities were not read"):
+        failure.resilience(gt.read("net"), demands={("a", "b"): 20})
+    Path("net").write_text(sndlib([("pq", 0), ("qp", 0)], {}))
+    with pytest.raises(gt.InputError, match="If opposite arcs are one link"):
+        failure.resilience(gt.read("net"))
+
+
 def test_igp_weights_are_not_lost_by_unpacking():
     Path("net").write_text("source,target,metric,bw\na,b,1,9\nb,c,1,9\na,c,5,1\n")
     net, capacity, _ = failure.read_topology("net")

@@ -220,6 +220,32 @@ def make_sndlib(rng, path):
     return sizes, {("n0", "n1"): sizes[1]}
 
 
+def make_sndlib_native(rng, path):
+    sizes = rng.integers(1, 99, 3).tolist()
+    lines = ["?SNDlib native format; type: network; version: 1.0", "NODES ("]
+    lines += [*(f"n{at} ( {at} 50.5 )" for at in range(4)), ")", "LINKS ("]
+    lines += [f"L{at} ( n{at} n{at + 1} ) {size} 0 0 0 ( 9 1 )" for at, size in enumerate(sizes)]
+    lines += [")", "DEMANDS (", f"D ( n0 n1 ) 1 {sizes[1]} UNLIMITED", ")", ""]
+    path.write_text("\n".join(lines))
+    return sizes, {("n0", "n1"): sizes[1]}
+
+
+def make_repetita(rng, path):
+    sizes = rng.integers(1, 99, 3).tolist()
+    lines = ["NODES 4", "label x y", *(f"n{at} {at} 50.5" for at in range(4))]
+    lines += ["", "EDGES 6", "label src dest weight bw delay"]
+    lines += [f"e {k + way} {k + 1 - way} 1 {sizes[k]} 7" for k in range(3) for way in (0, 1)]
+    path.write_text("\n".join(lines) + "\n")
+    return sizes, {}
+
+
+def make_backbone(rng, path):
+    sizes = rng.integers(1, 99, 3).tolist()
+    rows = "".join(f"n{at},n{at + 1},{at},{size}G\n" for at, size in enumerate(sizes))
+    path.write_text(f"source,target,metric,capacity\n{rows}")
+    return [size * 1e9 for size in sizes], {}
+
+
 def make_node_link(rng, path):
     names = rng.choice(NAMES, 4, replace=False).tolist()
     graph = nx.path_graph(4)
@@ -379,6 +405,9 @@ FORMATS = {
         },
     ),
     "sndlib": Format("xml", make_sndlib, read_sndlib),
+    "sndlib native": Format("txt", make_sndlib_native, read_sndlib, is_closed=False),
+    "repetita": Format("graph", make_repetita, read_sndlib, is_closed=False),
+    "backbone": Format("csv", make_backbone, read_sndlib, is_closed=False),
     "node-link": Format("json", make_node_link, read_sndlib),
     "mrt": updates(make_mrt),
     "bgpdump": updates(make_bgpdump),

@@ -153,6 +153,9 @@ def _from_graph(graph: files.GraphFiles, wanted: Wanted) -> Instance:
                 link.values[_ROW] = row
             columns = LinkColumns.of(table, wanted, in_graph=True)
             return _numbered(graph, columns, wanted.options | {"weight": _ROW})
+    if wanted.capacity is not None or wanted.igp_weight is not None:
+        cause, hint = "it holds a matrix or a history, with no such attribute", "Give an edge list."
+        raise InputError(cause, hint=hint, file=graph.files[0].name)
     return Instance(read_graph(graph, wanted.probability, **wanted.options))
 
 

@@ -18,6 +18,20 @@ MOST_PEAK_LOAD = 10
 """More is surely a percentage."""
 
 
+def with_read_capacities(net: Network, links: Network) -> Instance:
+    """``read`` keeps one number a link. If that is not the capacity, the capacities are lost."""
+    headers = net.origin.value_headers if net.origin else ()
+    if not (net.origin and (columns := link_values.columns_of(headers, "capacity"))):
+        return Instance(net)
+    if links is net and net.origin.columns.get("weight", "").startswith(f"{headers[columns[0]]} ("):
+        return Instance(net, net.weight)
+    raise InputError(
+        "its capacities were not read, so no link would be overloaded",
+        hint="Read it with failure.read_topology, or give failure.Instance(net) to do without.",
+        file=net.origin.name,
+    )
+
+
 def is_backbone(given: Instance) -> bool:
     """Whether the file states capacities or IGP weights. A plain weight may be anything."""
     return given.capacity is not None or _states_igp_weights(given.links)
@@ -27,7 +41,6 @@ def capacities(
     given: Instance, links: Network, capacity: ArrayLike | None, *, has_sizes: bool
 ) -> Floats | None:
     """A file's capacities have no unit in common with the default traffic."""
-    headers = links.origin.value_headers if links.origin else ()
     if capacity is None and given.capacity is not None:
         if not has_sizes:
             note = "The capacities play no part without traffic. Give {demands} or {peak_load}."
@@ -36,8 +49,6 @@ def capacities(
         capacity = given.capacity
         if unknown := int(np.isinf(_both_ways(capacity, links)).any(axis=1).sum()):
             progress.note(f"Links of unknown capacity are taken as unlimited: {unknown:,}.")
-    elif capacity is None and has_sizes and link_values.columns_of(headers, "capacity"):
-        progress.note("The file's capacities play no part. failure.read_topology reads them.")
     if capacity is None:
         return None
     room = _both_ways(capacity, links)
@@ -48,6 +59,7 @@ def capacities(
 
 def igp_weights(given: Instance, links: Network, igp_weight: ArrayLike | None) -> Floats | None:
     """Those that are given, or else the file's, or else the network's own weights."""
+    is_plain = igp_weight is None and not _states_igp_weights(links)
     if igp_weight is None:
         igp_weight = given.igp_weight
     # A log of timed events loses its weights when it becomes a link a pair.
@@ -67,7 +79,7 @@ def igp_weights(given: Instance, links: Network, igp_weight: ArrayLike | None) -
             f"the IGP weight from {one!r} to {other!r} is negative or missing",
             hint=phrase("Use numbers from 0 up, or {routing:reroute} to count hops."),
         )
-    if links.origin and not _states_igp_weights(links) and "weight" in links.origin.columns:
+    if is_plain:
         progress.note("ECMP takes the links' weights as IGP weights.")
     return weight
 

@@ -100,16 +100,22 @@ def layered_system(
         G. Liu and C. Ji, "Scalability of network-failure resilience: analysis using multi-layer
         probabilistic graphical models", IEEE/ACM Transactions on Networking 17(1), 2009.
     """
-    given = as_instance(net)
+    given, is_bare = as_instance(net), isinstance(net, Network)
     net = given.network
     links = net.links if isinstance(net, ProbabilisticNetwork) else _timeless(net)
     if links.directed:
-        hint = phrase("Read it with {directed:False}.")
+        hint = phrase(
+            "If opposite arcs are one link, read the topology with {opposite_rows:one-link}. "
+            "If not, read it with {directed:False}."
+        )
         raise UnsuitableError("resilience takes undirected links", hint=hint)
     if links.node_count < 2:
         raise UnsuitableError("there are fewer than two nodes, and so no traffic to lose")
     if demands is None and given.demands:
         demands = given.demands
+    has_sizes = demands is not None or peak_load is not None
+    if is_bare and has_sizes and capacity is None:
+        given = _backbone.with_read_capacities(given.links, links)
     is_sound = peak_load is None or 0 < peak_load <= _backbone.MOST_PEAK_LOAD
     check_value("peak_load", peak_load, is_sound, "a share of capacity, such as 0.8, up to 10")
     if routing is None:
@@ -132,7 +138,6 @@ def layered_system(
         node += (1 - node) * absent[len(link) :]
     else:
         _refuse_unread_probabilities(net)
-    has_sizes = demands is not None or peak_load is not None
     room = _backbone.capacities(given, links, capacity, has_sizes=has_sizes)
     weight = None
     if routing == "ecmp" and (has_sizes or room is not None):

@@ -54,7 +54,7 @@ def parse_xml(root: Element, name: str) -> Document:
         document.demands.append((ends[0], ends[1], volume, line_of(demand)))
     if nodes.get("coordinatesType") != "pixel":
         document.place_on_earth()
-    return _without_empty_capacities(document)
+    return _finished(document)
 
 
 def parse_native(text: str, name: str) -> Document:
@@ -83,7 +83,7 @@ def parse_native(text: str, name: str) -> Document:
     if not document.nodes:
         raise document.error("it has no NODES", "Give an SNDlib network.")
     document.place_on_earth()
-    return _without_empty_capacities(document)
+    return _finished(document)
 
 
 def _records(text: str, document: Document) -> Iterator[tuple[str, str, int]]:
@@ -110,8 +110,10 @@ def _capacity(installed: float | None, is_offered: bool) -> dict[str, float]:
     return {"capacity": installed or 0.0} if installed or not is_offered else {}
 
 
-def _without_empty_capacities(document: Document) -> Document:
-    """If nothing is installed anywhere, the file is a plan, and every link of it counts."""
+def _finished(document: Document) -> Document:
+    arcs = {link.ids for link in document.links}
+    document.directed = bool(arcs) and all(ids[::-1] in arcs for ids in arcs)
+    # If nothing is installed anywhere, the file is a plan, and every link of it counts.
     if not any(link.values.get("capacity") for link in document.links):
         for link in document.links:
             link.values.clear()

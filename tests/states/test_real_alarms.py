@@ -38,6 +38,11 @@ def test_a_first_clear_ends_an_alarm_from_before_the_log():
     assert read_alarms(io.StringIO(text), every=1).seen.T.tolist() == [[1, 1, 1, 0], [1, 0, 0, 0]]
 
 
+def test_a_row_that_raises_is_no_header():
+    text = f"time,device,event\n{DAY}00,a,Raise\n{DAY}10,b,raise\n{DAY}15,a,clear\n"
+    assert read_alarms(io.StringIO(text), every="10min").seen.T.tolist() == [[1, 1], [0, 1]]
+
+
 def test_polled_states_are_still_readings():
     text = "time,device,state\n0,a,ok\n1,a,ok\n2,a,down\n4,a,ok\n"
     assert read_alarms(io.StringIO(text), every=1).seen.T.tolist() == [[0, 0, 1, -1, 0]]

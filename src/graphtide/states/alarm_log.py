@@ -92,7 +92,9 @@ def alarm_table(data: Any, **options: Any) -> Table:
 
 def _is_header(cells: Sequence[str]) -> bool:
     words = [vocabulary.plain(cell) for cell in cells]
-    return sum(map(bool, cells)) > 1 and any(w in _TIMES or _names(w, _STARTS) for w in words)
+    # A row of data may say "raise" too, but it also holds a time.
+    has_start = vocabulary.could_be_header(cells) and any(_names(w, _STARTS) for w in words)
+    return has_start or (sum(map(bool, cells)) > 1 and any(word in _TIMES for word in words))
 
 
 def _names(word: str, moments: frozenset[str]) -> bool:

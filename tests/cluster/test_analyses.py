@@ -71,6 +71,9 @@ ANALYSES = {
     "resilience, capacities": lambda: seeded(
         failure.resilience_of, system(9, capacity=12, routing="protected")
     ),
+    "resilience, ECMP": lambda: seeded(
+        failure.resilience_of, system(20, capacity=1, peak_load=0.7), max_samples=2000
+    ),
     "critical parts, exact": lambda: seeded(failure.critical_parts, system(6)),
     "critical parts": lambda: seeded(failure.critical_parts, system(30), samples=9000),
     "links to add, every plan": lambda: seeded(failure.links_to_add, system(6), 1),

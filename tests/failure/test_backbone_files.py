@@ -164,6 +164,7 @@ def test_igp_weights_are_not_lost_by_unpacking():
         ("weight,capacity", "{w},{c}", "demand\na,c,8", ""),
         ("IGP Metric,Bandwidth", "{w},{c}G", "demand\na,c,8000000000", ""),
         ("cost,link_speed", "{w},{c} Gbit/s", "Traffic (Mbps)\na,c,8000", ""),
+        ("metric,speed", "{w},{c}GE", "demand\na,c,8G", ""),
         ("ospf_cost,capacity_gbps", "0.{w},{c}", "demand\na,c,8G", ""),
         ("igp,Capacity (Gb/s),km", "{w},{c},{c}", "demand\na,c,8", ""),
         ("weight,cost,capacity", "{w},7,{c}", "demand\na,c,8", ""),

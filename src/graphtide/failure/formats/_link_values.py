@@ -52,6 +52,9 @@ class LinkColumns:
         usual = vocabulary.first_headed(free, PROBABILITY[: 1 if in_graph else None])
         probability = found(wanted.probability, "probability", [] if usual is None else [usual])
         capacity = link_values.columns_of(free, "capacity")
+        speed = vocabulary.first_headed(free, ("speed", "rate", "link rate"))
+        if not capacity and speed is not None and link_values.holds_rates(table, speed):
+            capacity = [speed]
         capacity = found(wanted.capacity, "capacity_column", capacity)
         weight = found(wanted.igp_weight, "igp_column", link_values.columns_of(free, "IGP weight"))
         if capacity or weight:

@@ -79,6 +79,13 @@ def unit_of(header: str) -> float | None:
     return _PREFIXES[found[1] or ""] if found else None
 
 
+def holds_rates(table: Table, column: int) -> bool:
+    """Whether any cell has a unit, as ``10G`` does."""
+    cells = table.cells(column)
+    pattern = "|".join([_UNIT_IN_CELL, *_SONET])
+    return cells.dtype == pl.String and bool(cells.str.contains(pattern).any())
+
+
 def read_rates(table: Table, column: int, *, gaps: bool, hint: str) -> Rates:
     """Numbers from 0 up. Cells such as ``10G`` become the header's unit, or else bit/s."""
     unit, scale = unit_of(table.header[column]) if table.header else None, None

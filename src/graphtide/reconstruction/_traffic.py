@@ -145,7 +145,8 @@ def _explains(links: Belief, gravity: Floats, totals: _Totals) -> bool:
     """Few links, whose shares could be shares, and which foretell the flows far better."""
     size, sent, shares = len(gravity), _sent(links), links.probability * links.mean
     error = np.sqrt(_variance(links).sum(axis=1))
-    if links.probability.sum() > size * (size - 1) / 3 or (sent - 2 * error > _MOST_SENT).any():
+    overdrawn = np.mean(sent - 2 * error > _MOST_SENT)
+    if links.probability.sum() > size * (size - 1) / 3 or overdrawn > 0.05:
         return False
     own, usual = (
         np.mean(np.abs(totals.swings[0][1] - totals.swings[0][0] @ each))

@@ -22,6 +22,7 @@ def test_with_no_reports_each_fifth_is_near_the_truth(kind):
     assert (bins["said"] - bins["true"]).abs().max() < 0.15
 
 
-def test_in_a_storm_the_default_errs_only_towards_caution():
+def test_in_a_storm_the_default_is_near_the_truth_on_the_whole():
     bins = calibration(candidates("Storm", 5))
     assert (bins["said"] - bins["true"]).max() < 0.15
+    assert np.average((bins["said"] - bins["true"]).abs(), weights=bins["len"]) < 0.05

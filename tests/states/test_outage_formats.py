@@ -301,3 +301,24 @@ def test_real_archives_give_the_routes_that_bgpdump_does(shared_data, name):
     assert ours.notes == ()
     assert ours.frame.equals(read_updates(io.BytesIO(text), {}).frame)
     assert ours.frame["subnet"].count() == text.count(b"\n") - text.count(b"|STATE|")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_ris_live_may_be_a_list_or_indented(indent):
+    lines = ris_live("%s\n")
+    messages = [json.loads(line) for line in lines.splitlines()]
+    apart = "\n".join(json.dumps(each, indent=indent) for each in messages)
+    expected = outages(io.StringIO(lines))
+    assert expected.outages
+    for text in (json.dumps(messages, indent=indent), apart):
+        assert outages(io.StringIO(text)) == expected
+    with pytest.raises(InputError, match=f"line {apart.count(chr(10)) + 2}"):
+        outages(io.StringIO(apart + '\n{"type": '))
+
+
+def test_an_empty_archive_among_others_is_left_out(tmp_path):
+    (tmp_path / "quiet.bz2").write_bytes(bz2.compress(b""))
+    (tmp_path / "live").write_text(ris_live("%s\n"))
+    found = outages([tmp_path / "quiet.bz2", tmp_path / "live"])
+    assert found.outages == outages(tmp_path / "live").outages
+    assert found.notes == ("Empty files were left out.",)

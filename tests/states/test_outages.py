@@ -138,10 +138,10 @@ def test_dark_time_equals_a_vote_at_every_step(seed):
 
 def test_probabilities_are_near_those_of_sampling_the_prior():
     rng = np.random.default_rng(1)
-    x = np.column_stack([np.ones(12), rng.normal(0, 0.5, (12, 8))])
+    x = np.column_stack([np.ones(12), rng.normal(0, 0.5, (12, len(_logistic.PRIOR) - 1))])
     cluster, evidence = np.arange(12) // 2, np.log(9) * np.array([1, 0, -1, 0, 1, 1] + [0] * 6)
     mean, deviation = np.array(list(_logistic.PRIOR.values())).T
-    odds = rng.normal(mean, deviation, (200_000, 9)) @ x.T
+    odds = rng.normal(mean, deviation, (200_000, len(mean))) @ x.T
     out = rng.random(odds.shape) < expit(odds + rng.normal(0, 2.5, (200_000, 6))[:, cluster])
     exact = np.average(out, axis=0, weights=np.exp(out @ evidence))
     assert _logistic.infer(x, cluster, evidence)[0] == pytest.approx(exact, abs=0.06)

@@ -48,6 +48,12 @@ class Coverage:
         first = bisect_right(self.gaps, start, key=lambda gap: gap[1])
         return self.gaps[first : bisect_left(self.gaps, end, key=lambda gap: gap[0])]
 
+    def observed_until(self, times: Floats) -> Floats:
+        """The seconds observed from the first record to each time."""
+        edges = np.array([self.first, *np.ravel(self.gaps), self.last])
+        seen = np.diff(edges) * (np.arange(len(edges) - 1) % 2 == 0)
+        return np.interp(times, edges, np.r_[0, seen.cumsum()])
+
     def last_update(self, until: float) -> float:
         """The time of the last record that is not of a table dump."""
         at = self._live.searchsorted(until, side="right")

@@ -27,6 +27,8 @@ from graphtide.states.outage._selection import Blocks
 from graphtide.states.outage._tables import read_update_table
 from graphtide.states.outage._updates import HEARD, LOST, UNIX, batches_of, is_dated
 
+_EMPTY = "Empty files were left out."
+
 
 @dataclass(frozen=True, eq=False)
 class Updates:
@@ -58,8 +60,9 @@ def read_updates(
             batch = batch.filter(pl.col("kind") != HEARD)
             parts.append(kept.kept(batch) if kept else batch)
             _updates.check_count(count := count + parts[-1].height, sources.name_of(source))
-        pulses += [pl.concat(pulse)] if pulse else []
-        clocks.append(clock)
+        if pulse:
+            pulses.append(pl.concat(pulse))
+            clocks.append(clock)
     if not any((part["kind"] != LOST).any() for part in parts):
         if kept:
             raise _nothing_chosen()
@@ -116,6 +119,10 @@ def _open(
 ) -> tuple[Iterable[pl.DataFrame], Clock]:
     if sources.is_source(source):
         source = sources.load(source, _limit)
+        if not source.data:
+            # A collector writes an archive even for minutes in which it heard nothing.
+            notes += [_EMPTY] * (_EMPTY not in notes)
+            return [], UNIX
         if is_mrt(source.data):
             is_wanted = blocks.overlap if blocks else bool
             return batches_of(mrt_rows(source.data, source.name, notes, is_wanted)), UNIX

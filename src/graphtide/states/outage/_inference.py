@@ -28,6 +28,7 @@ from graphtide.states.outage._replay import Replay
 from graphtide.states.outage._resets import with_resets
 from graphtide.states.outage._result import Outages
 from graphtide.states.outage._selection import origins_asked, prefixes_asked
+from graphtide.states.outage._surges import surges
 from graphtide.states.outage._tables import read_reports
 from graphtide.states.outage._updates import UNIX, shown
 
@@ -121,8 +122,8 @@ def outages(
     quorums = _quorums(log)
     x = np.array(
         [
-            _logistic.features(each, len(group), quorums[":" in each.subnet])
-            for group in groups
+            _logistic.features(each, len(group), surge, quorums[":" in each.subnet])
+            for group, surge in zip(groups, surges(groups, log.coverage), strict=True)
             for each in group
         ]
     )

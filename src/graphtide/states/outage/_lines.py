@@ -22,6 +22,25 @@ from graphtide.states.outage._updates import (
 )
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_BETWEEN_MESSAGES = re.compile(r"(?:[\s,\[\]]+|data:|(?:event:|id:|retry:|[:#]).*)*+")
+
+
+def _lines(text: bytes) -> Iterator[tuple[int, str]]:
+    for number, raw in enumerate(io.BytesIO(text), 1):
+        if (line := raw.decode().strip()) and not line.startswith("#"):
+            yield number, line
+
+
+def _messages(data: bytes) -> Iterator[tuple[int, str]]:
+    """JSON objects, each with its first line: one after another, in a list, or as server events."""
+    text, decoder, number, start, stop = data.decode(), json.JSONDecoder(), 1, 0, 0
+    while (gap := _BETWEEN_MESSAGES.match(text, stop)) and gap.end() < len(text):
+        number, start = number + text.count("\n", start, gap.end()), gap.end()
+        try:
+            stop = decoder.raw_decode(text, start)[1]
+        except _UNREADABLE:
+            stop = len(text)
+        yield number, text[start:stop]
 
 
 class LineFormat(NamedTuple):
@@ -30,6 +49,7 @@ class LineFormat(NamedTuple):
     parse: Callable[[str], list[Row]]
     line: str
     hint: str
+    split: Callable[[bytes], Iterator[tuple[int, str]]] = _lines
 
 
 def line_format(head: bytes) -> LineFormat | None:
@@ -38,13 +58,12 @@ def line_format(head: bytes) -> LineFormat | None:
 
 
 def line_rows(text: bytes, name: str, form: LineFormat) -> Iterator[Row]:
-    for number, raw in enumerate(io.BytesIO(text), 1):
-        if (line := raw.decode().strip()) and not line.startswith("#"):
-            try:
-                yield from form.parse(line)
-            except _UNREADABLE:
-                cause = f"this is not a whole {form.line}"
-                raise InputError(cause, hint=form.hint, file=name, line=number) from None
+    for number, line in form.split(text):
+        try:
+            yield from form.parse(line)
+        except _UNREADABLE:
+            cause = f"this is not a whole {form.line}"
+            raise InputError(cause, hint=form.hint, file=name, line=number) from None
 
 
 def _bgpdump(line: str) -> list[Row]:
@@ -86,10 +105,8 @@ def _bgpreader(line: str) -> list[Row]:
 
 
 def _ris_live(line: str) -> list[Row]:
-    """A JSON message, with or without its envelope, and perhaps as a server-sent event."""
-    if line.startswith(("event:", "id:", "retry:", ":")):
-        return []
-    message = json.loads(line.removeprefix("data:"))
+    """A JSON message, with or without its envelope."""
+    message = json.loads(line)
     if message["type"] == "ris_message":
         message = message["data"]
     elif "peer" not in message:
@@ -147,9 +164,10 @@ _FORMATS = (
         "Correct it, or make the file again with bgpreader -e.",
     ),
     LineFormat(
-        r'^(?:data: ?)?\{.*"(?:ris_\w+|peer_asn)"',
+        r'^(?:data: ?|\[\s*)?\{(?s:.*)"(?:ris_\w+|peer_asn)"',
         _ris_live,
         "message of RIS Live",
-        "Give one JSON message a line, and delete a last line that was cut short.",
+        "Correct it, or delete a last message that was cut short.",
+        _messages,
     ),
 )

@@ -27,11 +27,12 @@ PRIOR = {
     "unended": (1.5, 2.0),
     "whole_origin": (6.8, 1.5),
     "brief": (-3.8, 2.0),
+    "surge": (4.2, 1.0),
 }
 """Each weight's mean and deviation.
 
-The means are near those that best fit seeds 100 to 115 of the worlds in ``verification.outages``,
-the storm apart. An AS whose only prefix is gone for a quarter of an hour has even odds.
+The means are near those that best fit seeds 100 to 115 of the worlds in ``verification.outages``.
+Storms set only the last. An AS whose only prefix is gone for a quarter of an hour has even odds.
 """
 _MEAN, _DEVIATION = np.array(list(PRIOR.values())).T
 _BRIEF = 600
@@ -43,7 +44,7 @@ _SHARED = _SHARED_DEVIATION * _GRID
 _LOG_MASS = -(_GRID**2) / 2
 
 
-def features(episode: Episode, company: int, quorum: float) -> list[float]:
+def features(episode: Episode, company: int, surge: float, quorum: float) -> list[float]:
     """In the order of ``PRIOR``. A loss that fewer than ``quorum`` peers tell of is partial."""
     depth = min(episode.depth, episode.witnesses / quorum)
     partial = min(2.0, 4 * (1 - depth))
@@ -59,6 +60,7 @@ def features(episode: Episode, company: int, quorum: float) -> list[float]:
         float(episode.end == math.inf or episode.end_unseen),
         0.0 if episode.share_of_origin is None else 2 * whole * min(episode.share_of_origin, 1) - 1,
         math.log(_BRIEF / min(max(episode.dark, 1), _BRIEF)),
+        whole * math.log(surge),
     ]
 
 

@@ -76,11 +76,10 @@ class Outages(Result):
                 f"Nothing was observed from {self._when(gap.start)} to {self._when(gap.end)}"
                 f"{more}. That time is not counted as dark."
             )
-        if self.resets or self.covered:
-            yield (
-                f"Not outages: {counted(len(self.resets), 'lost session')}, and "
-                f"{counted(len(self.covered), 'withdrawn subnet')} that other prefixes served."
-            )
+        served = f"{counted(len(self.covered), 'withdrawn subnet')} that other prefixes served"
+        lost = counted(len(self.resets), "lost session")
+        if aside := [lost] * bool(self.resets) + [served] * bool(self.covered):
+            yield f"Not outages: {', and '.join(aside)}."
         if inferred := sum(reset.inferred for reset in self.resets):
             yield (
                 f"Inferred: {counted(inferred, 'lost session')}, where a peer withdrew its table "

@@ -27,7 +27,7 @@ PRIOR = {
     "unended": (1.5, 2.0),
     "whole_origin": (6.8, 1.5),
     "brief": (-3.8, 2.0),
-    "surge": (4.2, 1.0),
+    "surge": (7.0, 1.0),
 }
 """Each weight's mean and deviation.
 

@@ -15,12 +15,14 @@ _REACH = 3 * 3600
 """Seconds either side of a loss."""
 _WINDOWS = 50
 _DEVIATIONS = 3
+_OCTAVES = 3
 
 
 def surges(clusters: list[list[Episode]], coverage: Coverage) -> Floats:
     """For each cluster, how many times more began around it than chance allows, or else 1.
 
-    Only clusters that were about as long or longer count, so brief churn hides no surge.
+    Only clusters about as long, or up to eight times longer, count. So brief churn hides no surge,
+    and is no part of one.
     """
     starts = np.array([median_low(each.start for each in cluster) for cluster in clusters])
     dark = np.array([median_low(each.dark for each in cluster) for cluster in clusters])
@@ -30,7 +32,8 @@ def surges(clusters: list[list[Episode]], coverage: Coverage) -> Floats:
     centres = np.linspace(_REACH, whole - _REACH, _WINDOWS)
     ratio = np.ones(len(clusters))
     for least in np.unique(octave):
-        alike, own = np.sort(times[octave >= least]), octave == least
+        own = octave == least
+        alike = np.sort(times[(octave >= least) & (octave < least + _OCTAVES)])
         usual = np.median(_around(alike, centres)) + 1
         ratio[own] = _around(alike, times[own]) / (usual + _DEVIATIONS * np.sqrt(usual))
     return np.maximum(ratio, 1)

@@ -281,3 +281,68 @@ def test_loads_are_written_and_mapped_with_or_without_coordinates(answer, topolo
     assert pl.read_csv("failures.csv")["loss"].to_list() == [1, 1]
     panel = gt.load("all.json").plot().to_dict()
     assert '"shade": "overloaded"' in json.dumps(panel)
+
+
+SQUARE = "0,1,10,100\n0,2,10,100\n1,3,10,40\n2,3,10,100\n"
+CROSSING = "source,target,demand\n0,3,60\n3,1,15\n"
+
+
+def peaks(found):
+    return found["peak_load"], found["worst_peak_load"]
+
+
+@pytest.mark.parametrize(("header", "cells"), [("delay", "{}"), ("km,used", "{},0.{}")])
+def test_further_numbers_are_no_times_so_parallel_links_stay(answer, header, cells):
+    rows = [*SQUARE.split(), "1,3,10,40"]
+    text = "".join(f"{row},{cells.format(at, at)}\n" for at, row in enumerate(rows, 1))
+    found = answer(f"src,dest,weight,bw,{header}\n{text}", CROSSING)
+    assert (found["links"], *peaks(found)) == (5, 0.375, 0.75)
+
+
+@pytest.mark.parametrize("other", ["delay", "year"])
+def test_plain_weights_count_beside_another_column(answer, other):
+    text = f"source,target,weight,{other}\na,c,5,2003\na,b,1,2001\nb,c,1,2002\n"
+    found = answer(text, "source,target,demand\na,c,4\n", "--routing ecmp")
+    assert {arc["source"] + arc["target"] for arc in found["loads"] if arc["traffic"]} == {
+        "ab",
+        "bc",
+    }
+
+
+@pytest.mark.parametrize("header", ["metric,Gbps", "admin_weight,line_rate_gbps", "w,Mbit/s"])
+def test_a_unit_marks_the_capacities(answer, header):
+    found = answer(f"source,target,{header}\n{SQUARE}", CROSSING)
+    assert (*peaks(found), found["loads"][0]["igp_weight"]) == (0.75, 1.5, 10)
+
+
+@pytest.mark.parametrize(
+    "demands",
+    [
+        "source,target,cost,bandwidth\n0,3,1,60\n3,1,1,15\n",
+        "source,target,class,mbps\n0,3,gold,60\n3,1,bulk,15\n",
+        "0 0 0 60\n0 0 0 0\n0 0 0 0\n0 15 0 0\n",
+        "3,2,1,0\n0,0,15,0\n0,0,0,0\n0,0,0,0\n60,0,0,0\n",
+    ],
+)
+def test_other_layouts_of_demands(answer, demands):
+    assert peaks(answer(f"source,target,metric,capacity\n{SQUARE}", demands)) == (0.75, 1.5)
+
+
+def test_free_text_and_unknown_places_do_no_harm(answer):
+    assert answer(NATIVE.replace("META (\n", "META (\n  origin = 1) a survey\n")) == answer(NATIVE)
+    assert answer(REPETITA.replace("2.3 48.8", "NaN NaN"))["links"] == 3
+
+
+def test_an_arc_of_no_capacity_is_called_so():
+    path = gt.Network.from_arrays("ab", [0], [1])
+    found = failure.resilience(path, capacity=[[0, 5]], demands={("a", "b"): 1})
+    assert "nothing down: no capacity, on a > b" in str(found)
+
+
+def test_a_thinned_tail_keeps_the_step_of_each_single_failure():
+    star = gt.Network.from_arrays([f"n{at}" for at in range(13)], [0] * 12, range(1, 13))
+    demands = {("n0", f"n{at}"): 100 + 1.9**at / 20 for at in range(1, 13)}
+    found = failure.resilience(star, 0.001, demands=demands)
+    assert len(found.loss) == 400
+    for volume in demands.values():
+        assert pytest.approx(volume / sum(demands.values())) in found.loss

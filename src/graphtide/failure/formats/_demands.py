@@ -1,5 +1,6 @@
 """Reading traffic: a list, a matrix, a series of matrices, or a file of SNDlib or REPETITA."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,7 +23,9 @@ from graphtide.io.wording import quoted, some
 from graphtide.network import Network, ProbabilisticNetwork
 
 Traffic = dict[tuple[str, str], float]
-_AMOUNT = (*_tables.AMOUNT, "bandwidth", "bw", "rate", "load", "flow")
+_AMOUNT = ("demand", "volume", "traffic", "demand value", "bandwidth", "bw", "rate", "load", "flow")
+_VAGUE_AMOUNT = ("value", "weight", "cost")
+_LIST_WIDTH = 3
 _PERIODS = ("hour", "minute", "interval", "slot")
 
 
@@ -82,14 +85,14 @@ def _from_table(data: Any, net: Network, at: str | None) -> tuple[Traffic, float
     known = partial(_tables.is_header, _tables.HEADINGS)
     table = read_table(data, known=lambda cells: known(cells) or _heads_matrix(cells, nodes))
     header = table.header or ()
-    if _heads_matrix(header, nodes):
+    if (matrix := _as_matrix(table, nodes)) is not None:
         _refuse_time(at, table.name)
-        return _from_matrix(table, net)
+        return _from_matrix(matrix, net)
     named = {end for pair in vocabulary.node_pairs(header)[:1] for end in pair}
     times = [place for place, name in enumerate(header) if _is_time(name) and place not in named]
     if not named and table.width - len(times) < 3:
         times = []
-    ends, column = _tables.pair_columns(table, _AMOUNT, times)
+    ends, column = _tables.pair_columns(table, _AMOUNT + _VAGUE_AMOUNT, times)
     rates = Rates(np.ones(table.height), None) if column is None else _rates(table, column)
     source, target = _tables.both_named(table, ends, net)
     rows = pl.DataFrame({"source": source, "target": target, "volume": rates.values})
@@ -103,9 +106,26 @@ def _from_table(data: Any, net: Network, at: str | None) -> tuple[Traffic, float
 
 
 def _heads_matrix(cells: Any, nodes: set[str]) -> bool:
-    """A corner that is no node, and then nodes alone."""
+    """A corner that is no node, and then nodes alone. Or every node, if no list's row could be."""
     names = [cell.strip() for cell in cells]
+    if len(names) == len(nodes) > _LIST_WIDTH and nodes == set(names):
+        return True
     return len(names) > 2 and names[0] not in nodes and nodes.issuperset(names[1:])
+
+
+def _as_matrix(table: Table, nodes: set[str]) -> Table | None:
+    """With the sources down its side. A bare square's nodes are numbered from 0, or from 1."""
+    names = [name.strip() for name in table.header or ()]
+    if not names and table.width == table.height > _LIST_WIDTH:
+        names = [str(at + ("0" not in nodes)) for at in range(table.width)]
+    if not _heads_matrix(names, nodes):
+        return None
+    if names[0] not in nodes:
+        return table if table.header else None
+    if table.height != table.width:
+        raise table.error("its matrix is not square", hint="Name each row's source before it.")
+    frame = table.frame.select(pl.Series("side", names), pl.all())
+    return replace(table, frame=frame, header=("", *names))
 
 
 def _from_matrix(table: Table, net: Network) -> tuple[Traffic, float | None]:

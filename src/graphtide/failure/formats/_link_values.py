@@ -52,11 +52,9 @@ class LinkColumns:
         usual = vocabulary.first_headed(free, PROBABILITY[: 1 if in_graph else None])
         probability = found(wanted.probability, "probability", [] if usual is None else [usual])
         capacity = link_values.columns_of(free, "capacity")
-        speed = vocabulary.first_headed(free, ("speed", "rate", "link rate"))
-        if not capacity and speed is not None and link_values.holds_rates(table, speed):
-            capacity = [speed]
-        capacity = found(wanted.capacity, "capacity_column", capacity)
         weight = found(wanted.igp_weight, "igp_column", link_values.columns_of(free, "IGP weight"))
+        capacity = capacity or link_values.speed_columns(table, free)
+        capacity = found(wanted.capacity, "capacity_column", capacity)
         if capacity or weight:
             # Beside a capacity, a weight is what routers mean by the word.
             plain = link_values.columns_of(free, "weight")

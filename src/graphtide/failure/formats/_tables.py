@@ -47,7 +47,11 @@ def pair_columns(
     table: Table, amounts: Sequence[str], spent: list[int]
 ) -> tuple[tuple[int, int], int | None]:
     """The columns of the two nodes, and any of the amount, which may have one of these headers."""
-    column = first_headed([*map(link_values.without_unit, table.header or ())], amounts)
+    names = [
+        "rate" if link_values.is_rate_unit(name) else link_values.without_unit(name)
+        for name in table.header or ()
+    ]
+    column = first_headed(names, amounts)
     ends = _end_columns(table, [column, *spent])
     others = [each for each in range(table.width) if each not in (*ends, *spent)]
     if column is None and len(others) > 1:

@@ -20,6 +20,7 @@ from graphtide.failure.formats._tables import is_header
 from graphtide.failure.layers.instance import Instance
 from graphtide.growth import Forecast
 from graphtide.io import Table, limits, read, read_probabilistic, read_table
+from graphtide.io.columns import vocabulary
 from graphtide.io.formats.graphs import files
 from graphtide.io.networks.probabilistic import read_graph
 from graphtide.io.options import Column, TableOptions, as_columns
@@ -30,6 +31,7 @@ from graphtide.results import storage
 from graphtide.results.result import load_result
 
 _HEADINGS = (*PROBABILITY, "cost", "demand", "traffic", "volume", "capacity", "bandwidth", "metric")
+_DELAYS = vocabulary.word_set("delay latency rtt")
 _ROW = "row number"
 """It rides through any sorting by time, as the weight."""
 _SAVED: dict[str, type[Reconstruction | Forecast]] = {k.kind: k for k in (Reconstruction, Forecast)}
@@ -166,6 +168,8 @@ def _from_table(data: Any, wanted: Wanted) -> Instance:
         data, known=partial(is_header, _HEADINGS), **{key: options.pop(key) for key in keys}
     )
     columns = LinkColumns.of(table, wanted, in_graph=False)
+    if _is_timeless(table, columns, options):
+        options["time"] = False
     if columns.is_backbone and not options.get("matrix"):
         ignored = [*as_columns(options.get("ignore", ())), *(at + 1 for at in columns.taken)]
         options |= {"ignore": ignored, "weight": table.width + 1, "matrix": False}
@@ -174,6 +178,17 @@ def _from_table(data: Any, wanted: Wanted) -> Instance:
         return Instance(read(table, **options))
     net = read_probabilistic(table, probability=wanted.probability, **options)
     return Instance(_without_placeholders(net))
+
+
+def _is_timeless(table: Table, columns: LinkColumns, options: dict[str, Any]) -> bool:
+    """An inventory's further numbers, such as delays, would else be guessed to be times."""
+    header = table.header or ()
+    is_inventory = columns.is_backbone or any(
+        _DELAYS.intersection(vocabulary.tokens(name)) for name in header
+    )
+    is_told = any(options.get(key) is not None for key in ("time", "end", "duration", "matrix"))
+    is_dated = any(vocabulary.time_rank(name) is not None for name in header)
+    return is_inventory and not (is_told or is_dated)
 
 
 def _with_row_numbers(table: Table, taken: list[int]) -> Table:

@@ -62,9 +62,12 @@ def igp_weights(given: Instance, links: Network, igp_weight: ArrayLike | None) -
     is_plain = igp_weight is None and not _states_igp_weights(links)
     if igp_weight is None:
         igp_weight = given.igp_weight
-    # A log of timed events loses its weights when it becomes a link a pair.
-    if igp_weight is None and links is given.network:
-        igp_weight = routing_weights(links)
+    if igp_weight is None:
+        igp_weight = routing_weights(given.network)
+        # A log of timed events becomes a link a pair, and a repeated pair has no one weight.
+        if igp_weight is not None and len(igp_weight) != links.event_count:
+            progress.note("Pairs repeat at several times, so ECMP counts hops and not weights.")
+            igp_weight = None
     if igp_weight is None:
         if _states_igp_weights(links):
             raise InputError(

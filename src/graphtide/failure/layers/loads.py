@@ -175,4 +175,6 @@ def describe_loads(
 
 
 def _percent(load: float | None) -> str:
+    if load == np.inf:
+        return "no capacity"
     return "n/a" if load is None else f"{text.number(100 * load)}%"

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from graphtide.core import progress
-from graphtide.core.arrays import Floats
+from graphtide.core.arrays import Floats, Ints
 from graphtide.core.checks import check_above, check_choice, check_range
 from graphtide.core.keywords import checks_keywords
 from graphtide.core.phrases import phrase
@@ -224,7 +224,7 @@ def resilience_of(
     peak = max((arc.load for arc in arcs if arc.load is not None), default=None)
     worst_peak = failures[0].peak_load if failures else None
     maps = load_maps(system.topology, arcs)
-    if (peak or 0) > 1 + 1e-9 and "peak_load" not in system.settings:
+    if 1 + 1e-9 < (peak or 0) < math.inf and "peak_load" not in system.settings:
         note = "The demands overload the intact network. {peak_load:0.8} scales them to fit."
         progress.note(phrase(note))
     if not (system.events or failures):
@@ -232,7 +232,7 @@ def resilience_of(
     elif found.std_error > relative_error * found.mean:
         progress.note(phrase("Sampling stopped short of the wanted error. Raise {max_samples}."))
     loss, at_least = _tail(found)
-    shown = np.unique(np.linspace(0, len(loss) - 1, _LEVELS).round().astype(np.int64))
+    shown = _levels_shown(at_least)
     accuracy = {"relative_error": relative_error, "max_samples": max_samples}
     return Resilience(
         nodes=system.topology.node_count,
@@ -266,6 +266,14 @@ def _tail(found: LossEstimate) -> tuple[Floats, Floats]:
     at_least = np.minimum(np.cumsum(np.bincount(level, found.weight[seen])[::-1])[::-1], 1)
     at_least[0] = 1
     return loss, at_least
+
+
+def _levels_shown(at_least: Floats) -> Ints:
+    """Evenly spread ones, and the steepest steps, such as those of single failures."""
+    even = np.linspace(0, len(at_least) - 1, _LEVELS // 2).round().astype(np.int64)
+    rest = np.setdiff1d(np.arange(len(at_least)), even)
+    steepest = np.argsort(at_least[rest + 1] / at_least[rest], kind="stable")[: _LEVELS // 2]
+    return np.union1d(even, rest[steepest])
 
 
 def _worst(loss: Floats, at_least: Floats, share: float) -> WorstCases:

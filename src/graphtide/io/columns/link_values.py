@@ -31,9 +31,10 @@ _HEADERS: dict[Kind, Sequence[str]] = {
         "isis",
         "metric",
         "routingweight",
+        "routingmetric",
         "cost",
     ],
-    "weight": ["weight"],
+    "weight": ["weight", "adminweight", "weights", "wt", "w"],
 }
 """The surest first. The Topology Zoo's ``LinkSpeedRaw`` is in bit/s."""
 _NOISE = word_set("link edge port if interface line circuit max maximum total installed in")
@@ -79,7 +80,22 @@ def unit_of(header: str) -> float | None:
     return _PREFIXES[found[1] or ""] if found else None
 
 
-def holds_rates(table: Table, column: int) -> bool:
+def speed_columns(table: Table, header: Sequence[str]) -> list[int]:
+    """The first speed or rate that has a unit, or column headed by a unit alone, if any."""
+    for at, name in enumerate(header):
+        core = set(without_unit(name).split()) - _NOISE
+        is_speed = core in ({"speed"}, {"rate"})
+        if is_rate_unit(name) or (is_speed and (unit_of(name) or _holds_rates(table, at))):
+            return [at]
+    return []
+
+
+def is_rate_unit(header: str) -> bool:
+    """Whether it is a unit alone, as ``Gbps`` or ``Mbit/s``. A bare ``m`` or ``t`` is not."""
+    return bool(re.fullmatch(r"[kmgt]?(?:bps|b(?:its?)? (?:per )?s)", vocabulary.plain(header)))
+
+
+def _holds_rates(table: Table, column: int) -> bool:
     """Whether any cell has a unit, as ``10G`` does."""
     cells = table.cells(column)
     pattern = "|".join([_UNIT_IN_CELL, *_SONET])

@@ -23,8 +23,9 @@ def parse(text: str, name: str) -> Document:
     sections = _sections(text, document)
     for position, (words, line) in enumerate(sections.get("NODES", ())):
         *label, x, y = words
-        x_y = [document.amount("coordinate", each, line, signed=True) for each in (x, y)]
-        # A node of unknown place is written at 0, 0.
+        # A node of unknown place is written at 0, 0, or at NaN.
+        written = () if "nan" in (x.lower(), y.lower()) else (x, y)
+        x_y = [document.amount("coordinate", each, line, signed=True) for each in written]
         place = dict(zip("xy", x_y, strict=True)) if any(x_y) else {}
         document.nodes.append(Item((str(position),), {"label": " ".join(label), **place}, line))
     for words, line in sections.get("EDGES", ()):

@@ -100,7 +100,9 @@ def _records(text: str, document: Document) -> Iterator[tuple[str, str, int]]:
             section = words[0].upper()
         elif words != [")"]:
             yield section, " ".join(words), line
-        depth = max(depth + words.count("(") - words.count(")"), 0)
+        # META holds free text, whose brackets need not match.
+        if not (depth and section == "META" and "=" in written):
+            depth = max(depth + words.count("(") - words.count(")"), 0)
     if depth:
         raise document.error(f"its section {quoted(section)} is cut short", "Fetch it again.", line)
 

@@ -10,6 +10,7 @@ cap, run the tests and ``benchmarks/fit_speed.py``.
   stops a run at a damaged file or a full disk, where a compilation would do.
 """
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -24,10 +25,15 @@ from numba.extending import intrinsic, register_jitable
 
 from graphtide.core import progress
 from graphtide.numerics._kernel_cache import keyed_by_source
+from graphtide.numerics._lean_compiler import StepCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMPILING = not numba.config.DISABLE_JIT
+_LINE = 64
+"""The bytes in a line of the processor's cache."""
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_STEP = _OPTIONS | {"_nrt": False, "pipeline_class": StepCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -42,12 +48,12 @@ def bare_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step of a kernel that allocates nothing. It is compiled into each caller."""
-    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+    return register_jitable(forceinline=True, **_STEP)(function)
 
 
 def subroutine(function: Function) -> Function:
     """A step of a kernel that allocates nothing, and is too long or too rare to inline."""
-    return register_jitable(forceinline=False, error_model="numpy", _nrt=False)(function)
+    return register_jitable(forceinline=False, **_STEP)(function)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -79,11 +85,20 @@ def prefetch(array: Any, row: int) -> None:
         _prefetch(np.int64(array.ctypes.data) + np.int64(row) * array.strides[0])
 
 
+@inlined
+def prefetch_run(array: Any, first: int, count: int) -> None:
+    """The same for so many items in a row, counted as they lie in memory."""
+    if _COMPILING:
+        start = np.int64(array.ctypes.data) + np.int64(first) * array.itemsize
+        for address in range(start & -_LINE, start + count * array.itemsize, _LINE):
+            _prefetch(address)
+
+
 def _cached(function: Callable[..., Any], **options: bool) -> Any:
     if not _COMPILING:
         return function
     with keyed_by_source(function):
-        dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
     files = dispatcher._cache
 
     def load(signature: Any, context: Any) -> Any:
@@ -117,17 +132,33 @@ def _note_unsaved() -> None:
     )
 
 
-class _FirstCompileNotice(event.Listener):  # type: ignore[misc]
-    given = False
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Announces the first, and holds off Python's collector, which would double their time.
+
+    numba compiles under a lock, so only one thread is ever here.
+    """
+
+    is_announced, depth, was_collecting = False, 0, False
 
     def on_start(self, compilation: Any) -> None:
-        ours = compilation.data["dispatcher"].py_func.__module__.startswith("graphtide.")
-        if ours and not self.given:
-            self.given = True
+        if not _is_ours(compilation):
+            return
+        if not self.depth:
+            self.was_collecting = gc.isenabled()
+            gc.disable()
+        self.depth += 1
+        if not self.is_announced:
+            self.is_announced = True
             progress.note("First use: compiling the fast loops. Later runs skip this wait.")
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        self.depth -= _is_ours(compilation)
+        if _is_ours(compilation) and not self.depth and self.was_collecting:
+            gc.enable()
 
 
-event.register("numba:compile", _FirstCompileNotice())
+def _is_ours(compilation: Any) -> bool:
+    return bool(compilation.data["dispatcher"].py_func.__module__.startswith("graphtide."))
+
+
+event.register("numba:compile", _Compilations())

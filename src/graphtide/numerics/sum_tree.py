@@ -1,7 +1,8 @@
 """Trees of sums, for drawing an item by a weight that keeps changing. A tree is a row of an array.
 
-Entry ``i`` is the sum of entries ``8i`` to ``8i + 7``, which share a cache line, and entry 1 is the
-total. A sum is always added afresh from its parts, so rounding never builds up.
+Entry ``i`` is the sum of entries ``8i`` to ``8i + 7``, and entry 1 is the total. When a weight
+falls, its sums are added afresh from their parts, so that none is lost in the rounding of a larger
+one that is gone. The trees are interleaved in memory, since an item changes in all of them at once.
 """
 
 import math
@@ -13,6 +14,7 @@ from graphtide.numerics.jit import inlined, subroutine
 
 TOTAL = 1
 _FAN = 8
+_NOTHING = 2.0**-600
 
 
 def sum_trees(count: int, items: int) -> tuple[Floats, int]:
@@ -20,10 +22,9 @@ def sum_trees(count: int, items: int) -> tuple[Floats, int]:
     first_leaf = _FAN
     while first_leaf < items:
         first_leaf *= _FAN
-    size = first_leaf + items + _FAN - items % _FAN
-    padded = np.zeros(count * size + _FAN)
-    shift = -(padded.ctypes.data // 8) % _FAN
-    return padded[shift : shift + count * size].reshape(count, size), first_leaf
+    # Two at least, so that the array's order, and with it the compiled code, is always the same.
+    shape = max(count, 2), first_leaf + items + _FAN - items % _FAN
+    return np.zeros(shape, order="F"), first_leaf
 
 
 @inlined
@@ -39,11 +40,24 @@ def _add_up(trees: Floats, tree: int, entry: int) -> None:
 
 @inlined
 def put(trees: Floats, tree: int, leaf: int, weight: float) -> None:
-    trees[tree, leaf] = weight
-    entry = np.int64(leaf)
-    while entry > TOTAL:
-        entry >>= 3
-        _add_up(trees, tree, int(entry))
+    entry = np.uint64(leaf)
+    rise, trees[tree, entry] = weight - trees[tree, entry], weight
+    while entry > TOTAL and rise != 0:
+        entry >>= np.uint64(3)
+        if rise > 0:
+            trees[tree, entry] += rise
+        else:
+            _add_up(trees, tree, int(np.int64(entry)))
+
+
+@subroutine
+def add_up_all(trees: Floats, tree: int, first_leaf: int, items: int) -> None:
+    """After the weights of many of the first ``items`` were written in their leaves."""
+    first, last = first_leaf, first_leaf + items - 1
+    while first > TOTAL:
+        first, last = first // _FAN, last // _FAN
+        for entry in range(first, last + 1):
+            _add_up(trees, tree, entry)
 
 
 @inlined
@@ -69,11 +83,13 @@ def pick(trees: Floats, tree: int, first_leaf: int, fraction: float) -> int:
 @subroutine
 def shrink(trees: Floats, tree: int, first_leaf: int, bits: int, stack: Ints) -> None:
     """Divide all weights by ``2**bits``, visiting only those that are not yet zero."""
-    stack[0], depth = TOTAL, 1
+    stack[0], depth, factor = TOTAL, 1, math.ldexp(1.0, -bits)
     while depth:
         depth -= 1
         entry = stack[depth]
-        trees[tree, entry] = math.ldexp(trees[tree, entry], -bits)
+        # Sums too faint to matter become zero, and are not visited again.
+        is_kept = trees[tree, entry] * factor > _NOTHING
+        trees[tree, entry] = trees[tree, entry] * factor if is_kept else 0.0
         if entry < first_leaf:
             for child in range(entry * _FAN, min((entry + 1) * _FAN, trees.shape[1])):
                 if trees[tree, child] > 0:

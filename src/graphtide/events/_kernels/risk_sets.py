@@ -26,6 +26,7 @@ from graphtide.events._kernels.state import (
 )
 from graphtide.events._kernels.statistics import Block, measure
 from graphtide.numerics import splitmix
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 
 SOURCE, TARGET, BOTH = range(3)
@@ -33,6 +34,7 @@ _ANY, _SENDERS, _RECEIVERS, _SENT_TO, _HEARD_FROM, _CONTACTS = range(6)
 _SHARES = (0.25, 0.1, 0.15, 0.2, 0.1, 0.2)
 
 
+@by_reference
 class Choices(NamedTuple):
     """In time order."""
 
@@ -44,6 +46,7 @@ class Choices(NamedTuple):
     seed: Ints
 
 
+@by_reference
 class Rules(NamedTuple):
     role: int
     target_side: int

@@ -11,6 +11,7 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.numerics import pair_table
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 STREAMS = 5
@@ -28,6 +29,7 @@ _FORGOTTEN = 30.0
 _EVENTS, _CHANGES, _POOL, _PAIRS, _SEQUENCES = range(5)
 
 
+@by_reference
 class Arcs(NamedTuple):
     """Events in time order. An undirected one is here in both directions."""
 
@@ -38,6 +40,7 @@ class Arcs(NamedTuple):
     """Equal where the times are."""
 
 
+@by_reference
 class Presence(NamedTuple):
     """When nodes become candidates, and cease to be."""
 
@@ -49,6 +52,7 @@ class Presence(NamedTuple):
     """With ``node``: the changes on the other sides, in time order."""
 
 
+@by_reference
 class State(NamedTuple):
     cells: Floats
     first_cell: Ints

@@ -22,6 +22,7 @@ from graphtide.events._kernels.state import (
     ordinal,
     pair_row,
 )
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 BINARY, COUNT, ELAPSED, STEPS, TWO_PATHS, THREE_PATHS = range(6)
@@ -30,6 +31,7 @@ READING, STREAM, END, COLUMN, SECOND_WAY = range(5)
 paths it is the way of the first step. A ``COLUMN`` of -1 reads links as there or not."""
 
 
+@by_reference
 class Block(NamedTuple):
     """A row a candidate, for some consecutive choices."""
 

@@ -11,9 +11,14 @@ import numpy as np
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth._kernels.link_log import LinkLog
 from graphtide.growth._kernels.node_weights import NodeWeights
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 
+_FORGOTTEN = 60.0
+"""After so many lengths of its memory, what is left of any level is lost in rounding."""
 
+
+@by_reference
 class Memories(NamedTuple):
     """For a history that is being grown."""
 
@@ -29,7 +34,17 @@ def blank_memories(weights: NodeWeights, nodes: int) -> Memories:
 
 @inlined
 def _with_link(level: float, rate: float, passed: int) -> float:
-    return level * math.exp(-rate * passed) + 1
+    return level * math.exp(-rate * passed) + 1 if rate * passed < _FORGOTTEN else 1.0
+
+
+@inlined
+def _power(level: float, exponent: float) -> float:
+    """A search's exponents are halves, for which a root is several times quicker."""
+    if exponent == 1 or level == 1:
+        return level
+    if exponent == 0.5 or exponent == 1.5:
+        return math.sqrt(level) * (level if exponent > 1 else 1.0)
+    return float(level**exponent)
 
 
 @subroutine
@@ -43,7 +58,8 @@ def remember(
                 rate, exponent = weights.memory[factor, 0], weights.memory[factor, 1]
                 level = _with_link(memories.level[node, memory], rate, stop - memories.clock[node])
                 memories.level[node, memory] = level
-                weights.table[weights.offset[factor] + node, 0] = level**exponent
+                row = weights.offset[factor] + node * weights.memories
+                weights.table[row, 0] = _power(level, exponent)
             memories.clock[node] = stop
 
 

@@ -15,13 +15,16 @@ from graphtide.growth._kernels.node_weights import (
 )
 from graphtide.numerics import pair_table
 from graphtide.numerics.adjacency import Adjacency
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined
 
 ENDS_USED, POOL_USED, EVENTS, TOP_DEGREE = range(4)
 PENDING = 2
 """Shifts a direction's bit to the one for a link that is drawn, but whose batch is not over."""
+_MARKS_A_LOOK_UP = 32
 
 
+@by_reference
 class GrowingGraph(NamedTuple):
     """An array that the laws don't need is empty, and is then not kept up."""
 
@@ -34,7 +37,7 @@ class GrowingGraph(NamedTuple):
     lists: Ints  # [node]: where its neighbours begin in `pool`
     pool: Ints
     fills_lists: bool
-    counts_triangles: bool
+    next_to: Ints  # [node]: one of its neighbours, or -1; empty unless triangles are counted
 
 
 def empty_graph(
@@ -62,7 +65,7 @@ def empty_graph(
         start,
         pool,
         lists is True,
-        triangles,
+        np.full(nodes * triangles, -1, np.int32),
     )
 
 
@@ -100,8 +103,12 @@ def _list_neighbour(graph: GrowingGraph, node: int, other: int) -> None:
 def _close_triangles(graph: GrowingGraph, tail: int, head: int, batch: int, changed: int) -> int:
     state = graph.state
     few, many = (tail, head) if state[tail, DEGREE] <= state[head, DEGREE] else (head, tail)
+    is_marked = state[many, DEGREE] <= _MARKS_A_LOOK_UP * state[few, DEGREE]
+    if is_marked:
+        for node in graph.pool[around(graph, many)]:
+            graph.next_to[node] = many
     for apex in graph.pool[around(graph, few)]:
-        if bits_of(graph, apex, many) & 3:
+        if graph.next_to[apex] == many if is_marked else bits_of(graph, apex, many) & 3 != 0:
             changed = count_triangle(state, tail, head, apex, batch, graph.touched, changed)
     return changed
 
@@ -117,7 +124,7 @@ def add_batch(
         if len(graph.pairs):
             bits = bits_of(graph, one, other)
             is_new_pair = not bits & 3
-            if is_new_pair and graph.counts_triangles:
+            if is_new_pair and len(graph.next_to):
                 changed = _close_triangles(graph, one, other, batch, changed)
             pair_table.put(graph.pairs, one, other, bits | direction_bit(graph, one, other))
         for node, neighbour in ((one, other), (other, one)):

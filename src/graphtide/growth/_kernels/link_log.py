@@ -6,6 +6,7 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Ints, Times
 from graphtide.numerics import pair_table
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined
 
 ONE_MODE = np.empty(0, np.int8)
@@ -13,6 +14,7 @@ ONE_MODE = np.empty(0, np.int8)
 NO_TRIANGLES: tuple[Ints, Ints] = (np.empty(0, np.int64), np.empty(0, np.int32))
 
 
+@by_reference
 class LinkLog(NamedTuple):
     """Links in time order. A batch is the links that share a time.
 
@@ -30,6 +32,7 @@ class LinkLog(NamedTuple):
     side_nodes: Ints = np.empty((0, 2), np.int32)  # [batch + 1, side]; empty with one mode
 
 
+@by_reference
 class ChoiceEvents(NamedTuple):
     """The events of one role. An event is a newcomer's set of partners, or an internal link."""
 

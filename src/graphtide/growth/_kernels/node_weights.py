@@ -6,20 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 # Columns of a node's state. FIRST and LAST count the links up to the end of the batch in which the
 # node had its first and its last link. STAMP is the last batch that changed it, plus one.
 # SPARE is for each kernel's own use.
 DEGREE, IN_DEGREE, OUT_DEGREE, TRIANGLES, FIRST, LAST, STAMP, SPARE = range(8)
-NODE, PAST, UNANSWERED, FITNESS = -1, -2, -3, -4
+NODE, PAST, UNANSWERED, FITNESS, KEPT_UP = -1, -2, -3, -4, -5
 """Keys that are no column. A table has a row a node; a row for each node after each of its links;
 a row for each count of links that are not returned; or just a fitness's variance and exponent,
-each with its plain derivatives."""
+each with its plain derivatives. The activities that a simulator keeps up have a row a node too, and
+are interleaved."""
 UNRELATED, SAME, BLANK = -1, 0, 1
 """A candidate, as an end that has a group sees it: in another group, in its own, or in none."""
 
 
+@by_reference
 class Exposure(NamedTuple):
     """A node's fitness is judged when it gains a link, and all nodes are at a review.
 
@@ -31,6 +34,7 @@ class Exposure(NamedTuple):
     reviewed: Ints  # [batch + 1]: the links at the last review before it
 
 
+@by_reference
 class NodeWeights(NamedTuple):
     """Terms at given parameter values.
 
@@ -50,6 +54,7 @@ class NodeWeights(NamedTuple):
     past: Ints  # [node]: its first row in a table of `PAST`; empty if there is none
     memory: Floats  # [factor, (rate, exponent)]: of an activity that a simulator keeps up, or 0
     exposure: Exposure  # empty if no factor is a fitness
+    memories: int = 0  # the count of factors that are ``KEPT_UP``
 
 
 def blank_state(nodes: int) -> Ints:
@@ -63,6 +68,8 @@ def _table_row(weights: NodeWeights, factor: int, state: Ints, node: int) -> int
         return weights.offset[factor] + state[node, key]
     if key == NODE:
         return weights.offset[factor] + node
+    if key == KEPT_UP:
+        return weights.offset[factor] + node * weights.memories
     if key == UNANSWERED:
         return weights.offset[factor] + state[node, DEGREE] - state[node, OUT_DEGREE]
     links = state[node, IN_DEGREE] + state[node, OUT_DEGREE]

@@ -13,9 +13,11 @@ from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.graph import GrowingGraph, around
 from graphtide.growth._kernels.node_weights import BLANK, DEGREE, SAME, UNRELATED
 from graphtide.growth._kernels.walks import Frontier, Walks, last_column, leads, walk_from
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 
+@by_reference
 class PairFactors(NamedTuple):
     is_pairwise: Bools  # [term]: if not, it has none of these
     is_confined: Bools  # [term]: it weighs only nodes that its walks reach
@@ -30,6 +32,7 @@ class PairFactors(NamedTuple):
     boost: Floats  # [attribute, SAME | BLANK, parameter]
 
 
+@by_reference
 class Reach(NamedTuple):
     """The nodes at which one term's walks from one node end."""
 

@@ -11,6 +11,7 @@ import numpy as np
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.graph import GrowingGraph, around, bits_of, direction_bit
 from graphtide.growth._kernels.node_weights import DEGREE, IN_DEGREE, OUT_DEGREE
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 CANCELLED = 1e-9
@@ -19,6 +20,7 @@ _LOOK_UP = 8
 """A look-up of a pair costs about as much as reading this many neighbours."""
 
 
+@by_reference
 class Walks(NamedTuple):
     steps: Ints  # [walk]
     column: Ints  # [walk, step]: the degree that counts a node's ways on, and so their direction
@@ -26,6 +28,7 @@ class Walks(NamedTuple):
     is_two_step: Bools  # [walk]: two plain steps, for which there are quicker kernels
 
 
+@by_reference
 class Frontier(NamedTuple):
     """Side 0 has the nodes from which the last step is taken. Side 1 is scratch."""
 

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import compress, product
 
 import numpy as np
 
-from graphtide.core.arrays import Ints
+from graphtide.core.arrays import Bools, Ints
 from graphtide.growth._kernels.activity import blank_memories
 from graphtide.growth._kernels.graph import GrowingGraph, empty_graph
 from graphtide.growth._kernels.link_log import LinkLog, count_sides
+from graphtide.growth._kernels.node_weights import DEGREE
 from graphtide.growth._kernels.pair_factors import blank_reach
 from graphtide.growth._kernels.simulate import draws, envelopes, samplers
-from graphtide.growth._kernels.simulate.candidates import Sampler
+from graphtide.growth._kernels.simulate.candidates import TILT_STEP, TILTS, Sampler
 from graphtide.growth._kernels.simulate.draws import NO_SEATS, OPEN, PEER, LinkPlan
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
-from graphtide.growth._kernels.walks import blank_frontier
+from graphtide.growth._kernels.walks import Walks, blank_frontier
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.law import (
     DRAWS,
@@ -183,7 +185,8 @@ def _prepare(
     shape = len(mixtures), max(len(terms) for _, terms in mixtures)
     method = np.zeros((shape[0], 1 + two_mode, shape[1]), np.int64)
     bound, signed = np.ones(shape), np.zeros(shape)
-    weighed: dict[tuple[Term, int, Role], None] = {}
+    weighed: list[tuple[Term, int, Role]] = []
+    places: dict[tuple[Term, int, Role], int] = {}
     walking = [(term, role) for role, terms in mixtures for term in terms if term.is_walk]
     walks = walks_of([term for term, _ in walking], population, [role for _, role in walking])
     for row, (role, terms) in enumerate(mixtures):
@@ -202,12 +205,15 @@ def _prepare(
             else:
                 # Only a walk can differ between roles.
                 tree = term.plain, side, role if term.reads("neighbours") else "new"
-                weighed.setdefault(tree)
-                found = list(weighed).index(tree)
+                found = places.setdefault(tree, len(weighed))
+                if found == len(weighed):
+                    weighed += [tree, *((each, side, "new") for each in _tilted(term))]
             method[row, side, position] = found
     nodes = int(population.batch_nodes[-1])
-    weights = stacked([weigh(term, population) for term, *_ in weighed] or [no_weight()])
+    weights = stacked([weigh(term, population) for term, *_ in weighed] or [no_weight()], nodes)
     factors = pair_factors([t for t, *_ in weighed], population, [role for *_, role in weighed])
+    is_stale = np.array([_only_falls(term) for term, *_ in weighed], np.bool_)
+    is_stale[np.setdiff1d(np.arange(len(weighed)), [*places.values()])] = False
     trees = WeightTrees(
         weights,
         *sum_trees(len(weighed), nodes),
@@ -216,6 +222,8 @@ def _prepare(
         np.array([side for _, side, _ in weighed], np.int8),
         population.side,
         blank_memories(weights, nodes),
+        np.array([term.reads("fitness") for term, *_ in weighed], np.bool_) & ~is_stale,
+        is_stale,
     )
     needs_room = bool(factors.is_pairwise.any()) or not walks.is_two_step.all()
     giants = min(4 * population.links // nodes + 1, 64)
@@ -233,9 +241,33 @@ def _prepare(
         factors,
         blank_reach(factors, blank_frontier(nodes * needs_room)),
         np.array([two_mode and crosses(term, role) for term, role in walking], np.bool_),
+        _are_random(walks),
         _members(population.side),
     )
     return trees, sampler
+
+
+def _only_falls(term: Term) -> bool:
+    """Whether it reads fitness, a review can only lower it, and it is drawn by its tree alone."""
+    exponents = [f.exponent or 0.0 for f in term.factors if f.rule.reads == "fitness"]
+    return bool(exponents) and min(exponents) > 0 and not term.is_pairwise
+
+
+def _tilted(term: Term) -> list[Term]:
+    """How a product with ``assortativity`` weighs candidates for choosers of ever more partners."""
+    tilt = sum(f.exponent or 0.0 for f in term.factors if f.rule.reads == "both_degrees")
+    own = term.by_candidate.plain
+    return [
+        replace(own, factors=(*own.factors, TermFactor("degree", exponent=tilt * TILT_STEP * step)))
+        for step in range(1, TILTS if tilt else 0)
+    ]
+
+
+def _are_random(walks: Walks) -> Bools:
+    ways = np.arange(1, walks.weight.shape[2])
+    is_even = np.isclose(walks.weight[..., 1:] * ways, 1, rtol=1e-12, atol=0).all(axis=2)
+    is_step = np.arange(walks.column.shape[1]) < walks.steps[:, None]
+    return ((is_even & (walks.column == DEGREE)) | ~is_step).all(axis=1) & (len(ways) > 1)
 
 
 def crosses(term: Term, role: Role) -> bool:

@@ -197,13 +197,13 @@ def weigh(term: Term, population: Population, nudged: Sequence[Nudge] = ()) -> N
         for factor in own.factors
         if factor.rule.reads == "activity" and population.log is None
     ]
-    kept_up = [np.ones((population.batch_nodes[-1], 1)) for _ in memories]
+    kept_up = [np.ones((0, 1))] * len(memories)
     fitnesses = _fitnesses(term, population, nudged)
     every, grouped = [*tables.values(), *fitnesses, *kept_up], own.group_columns
     keys = [*tables, *[columns.FITNESS] * len(fitnesses)]
     return NodeWeights(
         np.array([0, len(every)]),
-        np.array([*keys, *[columns.NODE] * len(memories)], np.int64),
+        np.array([*keys, *[columns.KEPT_UP] * len(memories)], np.int64),
         np.cumsum([0, *map(len, every)])[:-1],
         np.concatenate([*every, np.zeros((1, params))]),
         np.array([[scalars[_FIRST_RATE], scalars[_LAST_RATE]]]),
@@ -248,15 +248,19 @@ def no_weight() -> NodeWeights:
     )
 
 
-def stacked(terms: Sequence[NodeWeights]) -> NodeWeights:
-    """Single terms without derivatives, as one."""
+def stacked(terms: Sequence[NodeWeights], room: int = 0) -> NodeWeights:
+    """Single terms without derivatives, as one, with ``room`` for so many nodes' activity."""
     rows = np.cumsum([0, *(len(term.table) for term in terms)])
     nodes = max(term.group.shape[1] for term in terms)
+    key = np.concatenate([term.key for term in terms])
+    offset = np.concatenate([term.offset + row for term, row in zip(terms, rows, strict=False)])
+    memories = int((key == columns.KEPT_UP).sum())
+    offset[key == columns.KEPT_UP] = rows[-1] + np.arange(memories)
     return NodeWeights(
         np.cumsum([0, *(len(term.key) for term in terms)]),
-        np.concatenate([term.key for term in terms]),
-        np.concatenate([term.offset + row for term, row in zip(terms, rows, strict=False)]),
-        np.concatenate([term.table for term in terms]),
+        key,
+        offset,
+        np.concatenate([*(term.table for term in terms), np.ones((room * memories, 1))]),
         np.concatenate([term.rates for term in terms]),
         np.concatenate(
             [t.group if t.group.size else np.full((1, nodes), -1, np.int32) for t in terms]
@@ -265,6 +269,7 @@ def stacked(terms: Sequence[NodeWeights]) -> NodeWeights:
         max((term.past for term in terms), key=len),
         np.concatenate([term.memory for term in terms]),
         max((term.exposure for term in terms), key=lambda exposure: len(exposure.reviewed)),
+        memories,
     )
 
 

@@ -13,10 +13,12 @@ from graphtide.growth._kernels.forecast.probabilities import CANCELLED, FAINT, L
 from graphtide.growth._kernels.graph import GrowingGraph
 from graphtide.growth._kernels.node_weights import NodeWeights, clock_exponent, table_weight
 from graphtide.growth._kernels.pair_factors import PairFactors, Reach, by_walks, reach_from
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined
 from graphtide.numerics.two_sum import plus
 
 
+@by_reference
 class PairTotals(NamedTuple):
     """Log weights of the candidates that are left after each start."""
 

@@ -21,6 +21,7 @@ from graphtide.growth._kernels.node_weights import (
     relation,
     table_weight,
 )
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, kernel, subroutine
 from graphtide.numerics.two_sum import add_to, plus
 
@@ -32,6 +33,7 @@ _AMPLE = 0.01
 """A total that keeps this share loses nothing that matters in one double."""
 
 
+@by_reference
 class Lists(NamedTuple):
     """Lists in the order of the links, so that a prefix of each is the graph so far."""
 
@@ -40,6 +42,7 @@ class Lists(NamedTuple):
     column: int  # of the state, with the prefix's length
 
 
+@by_reference
 class NeighbourLists(NamedTuple):
     """Undirected, ``targets`` and ``sources`` are ``near``."""
 
@@ -50,6 +53,7 @@ class NeighbourLists(NamedTuple):
     side: Ints  # [node]; empty with one mode
 
 
+@by_reference
 class Scales(NamedTuple):
     """One law on one graph. The terms are all but those that read pairs.
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth._kernels.likelihood.mixture import Sums
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 WIDTH = 64
 """The events in a chunk. Slots past the last event hold stale numbers, which nothing adds up."""
 
 
+@by_reference
 class EventChunk(NamedTuple):
     probability: Floats  # [slot]
     score: Floats  # [parameter, slot]: the gradient of the probability

@@ -11,6 +11,7 @@ from graphtide.core.arrays import Ints
 from graphtide.growth._kernels.likelihood.mixture import Affinities, blank_affinities
 from graphtide.growth._kernels.link_log import ChoiceEvents, LinkLog
 from graphtide.numerics.adjacency import Adjacency
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel
 
 _MOST_TABLED = 8192
@@ -26,6 +27,7 @@ class Method(NamedTuple):
     """The side to keep a table of, or None to take each walk."""
 
 
+@by_reference
 class _Table(NamedTuple):
     row: Ints  # [node]: its place among those of its side
     shared: Ints  # [row, row], with a diagonal of zeros

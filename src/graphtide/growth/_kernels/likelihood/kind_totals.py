@@ -22,12 +22,14 @@ from graphtide.growth._kernels.node_weights import (
     table_weight,
 )
 from graphtide.growth._kernels.pair_factors import PairFactors
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 
 _CLOCK_SPAN = 300.0
 """How far a clock's exponent may pass the origin before that is moved."""
 
 
+@by_reference
 class KindTotals(NamedTuple):
     value: Floats  # [node]: its weight as a candidate alone, with clocks measured from `origin`
     slope: Floats  # [node, parameter]: of the logarithm of that. Place 0 has the log of its degree

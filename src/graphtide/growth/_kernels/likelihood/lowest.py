@@ -8,9 +8,11 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.growth._kernels.likelihood.mixture import MAX_EXACT
 from graphtide.growth._kernels.link_log import ChoiceEvents, LinkLog
 from graphtide.numerics.adjacency import Adjacency
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import kernel
 
 
+@by_reference
 class Lowest(NamedTuple):
     probability: float
     """Times the count of candidates, so that ``random`` gives 1."""

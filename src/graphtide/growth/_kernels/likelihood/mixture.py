@@ -10,6 +10,7 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.link_log import ChoiceEvents
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined
 
 MAX_EXACT = 5
@@ -18,6 +19,7 @@ MAX_ORDERED = 300
 """The largest set of partners whose pairs are weighed one by one, and whose orders are sampled."""
 
 
+@by_reference
 class TermMixture(NamedTuple):
     weight: Floats  # [parameter]: the weight of the parameter's term
     serves: Bools  # [(first draw, later draws), parameter]
@@ -25,6 +27,7 @@ class TermMixture(NamedTuple):
     walk: Ints  # [parameter]: its place among the affinities, or -1. The weights have the first
 
 
+@by_reference
 class Affinities(NamedTuple):
     """How the chosen nodes of each event weigh each other, in the graph before its batch.
 
@@ -49,6 +52,7 @@ def blank_affinities(events: ChoiceEvents, *, is_symmetric: bool, walks: int = 1
     return Affinities(np.zeros((walks, len(events.node))), start, pair, row)
 
 
+@by_reference
 class Sets(NamedTuple):
     """Newcomers' sets, with each term's weights as ``totals.weigh_choices`` leaves them."""
 
@@ -59,6 +63,7 @@ class Sets(NamedTuple):
     affinities: Affinities
 
 
+@by_reference
 class Orders(NamedTuple):
     """Sampled orders of drawing, for the large sets whose order matters."""
 
@@ -79,6 +84,7 @@ def no_orders() -> Orders:
     )
 
 
+@by_reference
 class Sums(NamedTuple):
     value: Floats  # [block]
     score: Floats  # [block, parameter]

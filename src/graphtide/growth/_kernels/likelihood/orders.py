@@ -26,6 +26,7 @@ from graphtide.growth._kernels.likelihood.mixture import (
 )
 from graphtide.growth._kernels.walks import left_after
 from graphtide.numerics import splitmix
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 from graphtide.numerics.splitmix import GOLDEN, State, scramble
 
@@ -36,6 +37,7 @@ _FLOOR = 1e-6
 """A share of uniform choice that keeps every order possible while sampling. Weights undo it."""
 
 
+@by_reference
 class _Particles(NamedTuple):
     affinity: Floats  # [walk, partner, other]
     colour: State  # [2, partner]

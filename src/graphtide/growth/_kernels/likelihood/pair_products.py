@@ -46,6 +46,7 @@ from graphtide.growth._kernels.pair_factors import (
     relation_in,
 )
 from graphtide.growth._kernels.walks import blank_frontier, leads
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 
 _TRUSTED = 1e-6
@@ -53,6 +54,7 @@ _TRUSTED = 1e-6
 _FAINT = 1e-150
 
 
+@by_reference
 class _Product(NamedTuple):
     weights: NodeWeights
     factors: PairFactors

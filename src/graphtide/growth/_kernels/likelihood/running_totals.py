@@ -32,6 +32,7 @@ from graphtide.growth._kernels.node_weights import (
     table_weight,
     touch,
 )
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, prefetch, subroutine
 from graphtide.numerics.two_sum import Sum, add_to, difference, plus
 
@@ -49,6 +50,7 @@ _LOOKAHEAD = 24
 BOTH_ENDS = -1
 
 
+@by_reference
 class RunningTotals(NamedTuple):
     weights: NodeWeights
     by: int  # the parameter of `weights` that has the derivative, or 0 for none

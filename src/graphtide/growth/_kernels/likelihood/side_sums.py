@@ -23,6 +23,7 @@ from graphtide.growth._kernels.node_weights import (
     table_weight,
 )
 from graphtide.numerics import pair_table
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined, subroutine
 from graphtide.numerics.two_sum import plus
 
@@ -33,6 +34,7 @@ _DRAWN, _NODE = 0, 1
 _NOBODY = -2
 
 
+@by_reference
 class NewestFirst(NamedTuple):
     ring: Ints  # [node, _OLDER | _NEWER]; the last row closes the ring
     clock: int  # the column of a node's state by which they are ordered

@@ -28,17 +28,20 @@ from graphtide.growth._kernels.likelihood.mixture import (
     as_first_draw,
 )
 from graphtide.growth._kernels.walks import left_after
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 
 _SUBSETS = 2**MAX_EXACT
 
 
+@by_reference
 class _Queues(NamedTuple):
     length: Ints  # [size]
     event: Ints  # [size, slot]
     block: Ints  # [size, slot]
 
 
+@by_reference
 class _Subsets(NamedTuple):
     chosen: Floats  # [partner, parameter, slot]; for a walk, the partner's reach
     totals: Floats  # [subset, parameter, slot]: the weight of the candidates that are left

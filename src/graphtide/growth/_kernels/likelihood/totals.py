@@ -35,10 +35,12 @@ from graphtide.growth._kernels.node_weights import (
     has_clock,
     relation,
 )
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, prefetch, subroutine
 from graphtide.numerics.two_sum import add_to, difference, plus
 
 
+@by_reference
 class TermColumns(NamedTuple):
     """Where a pass records one term, for the events of some batches.
 

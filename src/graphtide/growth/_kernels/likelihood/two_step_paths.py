@@ -9,6 +9,7 @@ from graphtide.growth._kernels.likelihood.mixture import MAX_ORDERED, Affinities
 from graphtide.growth._kernels.link_log import NEW_PAIR, ChoiceEvents, LinkLog, OrientedLinks
 from graphtide.numerics import pair_table
 from graphtide.numerics.adjacency import Adjacency
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, prefetch, subroutine
 
 _HUB = 48
@@ -16,6 +17,7 @@ _LONGEST_SCAN = 512
 """Reading this many neighbours in a row costs about as much as one look-up in a large table."""
 
 
+@by_reference
 class _Counts(NamedTuple):
     node: Ints  # [node, (degree, scratch count)]
     paths: Ints  # [node, (degrees pushed by neighbours, paths that end at barred nodes)]

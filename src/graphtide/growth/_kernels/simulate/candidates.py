@@ -7,14 +7,18 @@ from graphtide.growth._kernels.graph import EVENTS, PENDING, GrowingGraph, bits_
 from graphtide.growth._kernels.node_weights import DEGREE, OUT_DEGREE, SPARE
 from graphtide.growth._kernels.pair_factors import PairFactors, Reach
 from graphtide.growth._kernels.walks import Walks
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import inlined
 from graphtide.numerics.splitmix import State
 
 PARTNER, FIRST_END, SECOND_END, SECOND_END_IN_BATCH = range(4)
 TRIES = 24
 FAINT = 2.0**-500
+TILTS, TILT_STEP = 4, 3
+"""A product with a tilt has so many trees in a row, for choosers so many doublings apart."""
 
 
+@by_reference
 class Sampler(NamedTuple):
     """Each role has two mixtures: that of its first draw, and then that of the later ones."""
 
@@ -31,6 +35,7 @@ class Sampler(NamedTuple):
     factors: PairFactors  # of each tree's term
     reach: Reach
     crosses: Bools  # [walk]: three plain steps from one mode to the other
+    is_random: Bools  # [walk]: each step takes any link, with equal chances
     members: tuple[Ints, ...]  # each side's nodes as they arrive; one empty array with one mode
 
 

@@ -29,8 +29,9 @@ from graphtide.growth._kernels.simulate.candidates import (
     member,
 )
 from graphtide.growth._kernels.simulate.samplers import UNIFORM, draw_node
-from graphtide.growth._kernels.simulate.weight_trees import WeightTrees, reweigh
+from graphtide.growth._kernels.simulate.weight_trees import WeightTrees, expect, reweigh
 from graphtide.numerics import pair_table, sum_tree
+from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, subroutine
 from graphtide.numerics.splitmix import below, uniform
 
@@ -38,6 +39,7 @@ OPEN, PEER = -1, -2
 NO_SEAT, NO_SEATS = -1, np.empty((0, 2), np.int32)
 
 
+@by_reference
 class LinkPlan(NamedTuple):
     """Links in batches, as in ``LinkLog``, with ``OPEN`` for each end that is to be drawn.
 
@@ -149,6 +151,7 @@ def _draw_event(
                 count, clashes, given = 0, clashes + 1, _first_side(graph, sampler)
                 continue
             pair_table.put(graph.pairs, picks[0], node, bits | pending)
+        expect(trees, node)
         picks[count] = node
         graph.state[node, SPARE] = graph.counters[EVENTS]
         count += 1
@@ -218,14 +221,15 @@ def grow(
     that are old at ``first_batch`` enter the trees first, so new trees can take over from others.
     ``side_nodes`` is as in ``LinkLog``. ``seated`` is room for the node in each seat.
     """
-    changed, two_mode = plan.batch_nodes[first_batch], has_two_modes(sampler)
+    changed = judged = plan.batch_nodes[first_batch]
+    two_mode = has_two_modes(sampler)
     for node in range(changed):
         graph.touched[node], graph.state[node, STAMP] = node, first_batch
     remembers, starts = len(trees.memories.factor) > 0, plan.batch_start
     for batch in range(first_batch if remembers else 0):
         remember(trees.memories, trees.weights, tail, head, starts[batch], starts[batch + 1])
     for batch in range(first_batch, stop_batch):
-        reweigh(trees, graph.state, graph.touched, changed, two_mode)
+        reweigh(trees, graph, changed, judged, plan.batch_nodes[batch], two_mode)
         old = plan.batch_nodes[batch], plan.batch_nodes[batch]
         if two_mode:
             old = side_nodes[batch, 0], side_nodes[batch, 1]
@@ -268,6 +272,6 @@ def grow(
             link += links
         changed = add_batch(graph, tail, head, starts[batch], stop, batch)
         nodes = plan.batch_nodes[batch + 1]
-        changed = review(trees.weights, graph.state, nodes, batch, graph.touched, changed)
+        judged = review(trees.weights, graph.state, nodes, batch, graph.touched, changed)
         if remembers:
             remember(trees.memories, trees.weights, tail, head, starts[batch], stop)

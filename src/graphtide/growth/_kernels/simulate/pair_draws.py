@@ -30,6 +30,8 @@ from graphtide.growth._kernels.simulate.candidates import (
     FAINT,
     SECOND_END,
     SECOND_END_IN_BATCH,
+    TILT_STEP,
+    TILTS,
     TRIES,
     Draw,
     Sampler,
@@ -93,14 +95,24 @@ def _weigh_all(
 
 
 @inlined
-def _most_by_kind(graph: GrowingGraph, sampler: Sampler, draw: Draw, term: int) -> float:
-    factors, doublings = sampler.factors, 0
-    for node in sampler.picks[: draw.picked]:
-        doublings = max(doublings, doublings_of(graph.state[node, DEGREE]))
-    most = float(graph.counters[TOP_DEGREE]) ** (max(factors.tilt[term, 0], 0) * doublings)
+def _proposer(graph: GrowingGraph, sampler: Sampler, draw: Draw, term: int) -> tuple[int, float]:
+    """Which of the term's trees proposes, and the most that the rest of the product can be."""
+    factors, most, step = sampler.factors, 1.0, 0
+    if factors.tilt[term, 0] and draw.picked:
+        least = highest = graph.state[sampler.picks[0], DEGREE]
+        for node in sampler.picks[1 : draw.picked]:
+            degree = graph.state[node, DEGREE]
+            least, highest = min(least, degree), max(highest, degree)
+        # The tilt that is left over then favours degree 1, unless the trees run out.
+        if factors.tilt[term, 0] < 0:
+            step = min(doublings_of(least) // TILT_STEP, TILTS - 1)
+        else:
+            step = min(-(-doublings_of(highest) // TILT_STEP), TILTS - 1)
+            beyond = max(doublings_of(highest) - step * TILT_STEP, 0)
+            most = factors.tilted[term, graph.counters[TOP_DEGREE]] ** beyond
     for attribute in range(factors.group_start[term], factors.group_start[term + 1]):
         most *= max(factors.boost[attribute, SAME, 0], factors.boost[attribute, BLANK, 0], 1.0)
-    return most
+    return step, most
 
 
 @inlined
@@ -133,19 +145,20 @@ def by_pairs(
             if draw.kind != SECOND_END_IN_BATCH or not is_barred(graph, draw, node):
                 near = _with(near, node, weight, random)
     floor = FAINT if has_clock(trees.weights, term) else 0.0
-    most = _most_by_kind(graph, sampler, draw, term)
+    step, most = _proposer(graph, sampler, draw, term)
     is_confined = factors.is_confined[term] and draw.picked > 0
-    far = 0.0 if is_confined else starts * most * trees.sums[term, sum_tree.TOTAL]
+    far = 0.0 if is_confined else starts * most * trees.sums[term + step, sum_tree.TOTAL]
     walked = starts - 1
     for _ in range(TRIES + draw.old // 8 if near.total + far > floor else 0):
         if uniform(random) * (near.total + far) < near.total:
             return near.node
-        node = sum_tree.pick(trees.sums, term, trees.first_leaf, uniform(random))
-        if node < 0 or is_barred(graph, draw, node):
+        node = sum_tree.pick(trees.sums, term + step, trees.first_leaf, uniform(random))
+        if node < 0:
             continue
         place = below(random, starts)
         doublings = doublings_of(state[sampler.picks[place], DEGREE]) if draw.picked else 0
-        if uniform(random) * most >= by_kind(factors, term, state, draw.drawn, doublings, node):
+        rest = by_kind(factors, term, state, draw.drawn, doublings - step * TILT_STEP, node)
+        if uniform(random) * most >= rest or is_barred(graph, draw, node):
             continue
         if place != walked:
             _walk_from(graph, sampler, draw, term, place)

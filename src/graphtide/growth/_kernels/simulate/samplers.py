@@ -37,7 +37,7 @@ from graphtide.growth._kernels.simulate.candidates import (
     member,
 )
 from graphtide.growth._kernels.simulate.pair_draws import by_pairs
-from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
+from graphtide.growth._kernels.simulate.weight_trees import WeightTrees, refresh
 from graphtide.growth._kernels.walks import last_column, leads, walk_from
 from graphtide.numerics import sum_tree
 from graphtide.numerics.jit import inlined, subroutine
@@ -142,8 +142,9 @@ def _by_tree(
             sum_tree.put(sums, term, first_leaf + node, 0.0)
             hidden, node = hidden + 1, -1
             continue
-        if node >= 0 and (same != 1 or blank != 1):
+        if node >= 0 and (same != 1 or blank != 1 or trees.is_stale[term]):
             favour = boost_of(weights, term, draw.drawn, node)
+            favour *= refresh(trees, term, graph.state, node) if trees.is_stale[term] else 1.0
             if uniform(sampler.random) * max(same, blank, 1.0) >= favour:
                 node = -1
         misses += 1
@@ -170,13 +171,28 @@ def _try_three_steps(graph: GrowingGraph, sampler: Sampler, draw: Draw) -> int:
     return -1
 
 
+@inlined
+def _try_random_walk(graph: GrowingGraph, sampler: Sampler, draw: Draw, steps: int) -> int:
+    """Its end, or -1 if that keeps being barred."""
+    for _ in range(TRIES):
+        node = sampler.picks[below(sampler.random, draw.picked)]
+        for _ in range(steps):
+            node = graph.pool[graph.lists[node] + below(sampler.random, graph.state[node, DEGREE])]
+        if not is_barred(graph, draw, node):
+            return node
+    return -1
+
+
 @subroutine
 def _by_walk(graph: GrowingGraph, sampler: Sampler, draw: Draw, walk: int) -> int:
     """The end of a walk from a node already drawn. -1 if no walk ends at a candidate."""
+    node = -1
     if sampler.crosses[walk] and draw.picked:
         node = _try_three_steps(graph, sampler, draw)
-        if node >= 0:
-            return node
+    elif sampler.is_random[walk] and draw.picked:
+        node = _try_random_walk(graph, sampler, draw, sampler.walks.steps[walk])
+    if node >= 0 or not draw.picked:
+        return node
     frontier, column = sampler.reach.frontier, last_column(sampler.walks, walk)
     walk_from(graph, sampler.walks, walk, sampler.picks[: draw.picked], frontier)
     middles, amount, total = frontier.node[0, : frontier.size[0]], frontier.amount[0], 0.0
@@ -193,7 +209,7 @@ def _by_walk(graph: GrowingGraph, sampler: Sampler, draw: Draw, walk: int) -> in
                 if leads(graph, column, middle, end) and not is_barred(graph, draw, end):
                     return end
                 break
-    node, total = -1, 0.0
+    total = 0.0
     for middle in middles:
         for end in graph.pool[around(graph, middle)]:
             if leads(graph, column, middle, end) and not is_barred(graph, draw, end):

@@ -8,6 +8,8 @@ import pytest
 
 import graphtide as gt
 from graphtide.states import Alarms, Evidence, Rates, diagnose, read_alarms, simulate_faults, unroll
+from graphtide.states.diagnosis._inference import _r_hat
+from graphtide.states.diagnosis._template import FALSE_ALARM
 
 RING = gt.Network.from_arrays(range(30), np.arange(30), np.roll(np.arange(30), 1))
 DAY = "2025-05-06 08:"
@@ -102,3 +104,57 @@ def test_long_calm_stretches_agree_with_the_flat_model(directed):
     exact = gt.states.smooth(unroll(net, rates), Evidence(np.hstack([np.full((192, 3), -1), seen])))
     for name in "abc":
         assert found.down[name] == pytest.approx(exact.marginals[f"{name} state"]["down"], abs=0.04)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n",
+    ],
+)
+def test_a_matrix_without_labels_is_numbered_like_the_alarms(matrix, first, tmp_path):
+    (path := tmp_path / ("links.mtx" if "%" in matrix else "links.csv")).write_text(matrix)
+    starts = np.random.default_rng(0).choice(10**6, 200, replace=False)
+    rows = "".join(f"x,{first},{t}\ny,{first + 1},{t + 5 + t % 20}\n" for t in starts)
+    alarms = read_alarms(io.StringIO("type,device,time\n" + rows), every=10**4)
+    [trigger] = gt.states.triggers(alarms.log, gt.read(path)).triggers
+    assert (trigger.cause, trigger.across_links) == ("x", 1)
+    found = diagnose(gt.read(path), alarms, sweeps=10, rng=1)
+    assert list(found.down) == [str(first + row) for row in range(4)]
+
+
+def test_a_topology_with_names_keeps_them():
+    alarms = read_alarms(io.StringIO("time,device\n1,0\n5,1\n"), every=1)
+    found = diagnose(gt.read(io.StringIO("source,target\n1,2\n2,3\n")), alarms, sweeps=10, rng=1)
+    assert list(found.down) == ["1", "2", "3"]
+
+
+def test_a_serial_number_is_no_type():
+    rows = "".join(f"{row},{row},a,{'xy'[row % 2]}\n" for row in range(30))
+    log = gt.states.read_alarm_log(io.StringIO("alarm_id,time,device,description\n" + rows))
+    assert log.types == ("x", "y")
+    with pytest.raises(gt.InputError, match="types cannot be told"):
+        gt.states.read_alarm_log(io.StringIO("alarm_id,time,device,other\n" + rows))
+
+
+def test_a_clear_with_a_message_of_its_own_ends_the_alarm():
+    text = "time,device,event,message\n0,a,raise,no link\n2,a,clear,link is back\n4,b,raise,hot\n"
+    assert read_alarms(io.StringIO(text), every=1).seen[:, 0].tolist() == [1, 1, 0, 0, 0]
+
+
+def test_a_log_without_devices_says_so_beside_a_topology():
+    text = "time,type\n1,x\n1,y\n3,x\n"
+    with pytest.raises(gt.InputError, match="column of devices"):
+        read_alarms(io.StringIO(text), every=1)
+    with pytest.raises(gt.InputError, match="column of devices"):
+        gt.states.triggers(gt.states.read_alarm_log(io.StringIO(text)), RING)
+
+
+def test_chains_may_differ_on_false_alarms_that_are_too_few_to_matter():
+    traces, seen = np.random.default_rng(0).normal(0, 1e-6, (4, 50, 1, 6)), np.eye(20, dtype=int)
+    traces[0, ..., FALSE_ALARM] += 1e-5
+    assert _r_hat(traces, seen) < 1.1
+    traces[0, ..., FALSE_ALARM] += 1e-2
+    assert _r_hat(traces, seen) > 1.2

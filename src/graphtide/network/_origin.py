@@ -21,6 +21,8 @@ class Origin:
     """The headers of the weight's column, and of the columns that were not used."""
     added_events: int = 0
     """Events beyond one a row, from cells that list several nodes."""
+    is_numbered: bool = False
+    """Whether the file names no nodes, so that they were numbered by their rows of a matrix."""
     zero_rows: int = 0
     """Those of ``rows`` that were set aside, as a weight of 0 is no link."""
     options: dict[str, str] = field(default_factory=dict)

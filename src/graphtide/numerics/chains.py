@@ -92,12 +92,15 @@ def _stage(
     return (chain.state(), random), chain.draws()
 
 
-def split_r_hat(traces: Floats) -> float:
-    """The largest R-hat (Gelman and Rubin 1992) in [chain, draw, ...], each chain cut in two."""
+def split_r_hat(traces: Floats, slack: Floats | float = 0.0) -> float:
+    """The largest R-hat (Gelman and Rubin 1992) in [chain, draw, ...], each chain cut in two.
+
+    Differences well under ``slack`` don't count.
+    """
     half = traces.shape[1] // 2
     halves = np.concatenate([traces[:, :half], traces[:, -half:]])
     within, between = halves.var(axis=1).mean(axis=0), halves.mean(axis=1).var(axis=0, ddof=1)
-    return float(np.sqrt(1 + between / np.maximum(within, 1e-24)).max())
+    return float(np.sqrt(1 + between / np.maximum(within + slack**2, 1e-24)).max())
 
 
 def disputed(probabilities: Floats) -> int:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from graphtide.core import sources
+from graphtide.core import progress, sources
 from graphtide.core.arrays import Bools, Ints, Times
 from graphtide.core.errors import InputError, phrase
 from graphtide.io import Table, read_numbers, read_table, read_times
@@ -29,7 +29,10 @@ _TYPES = (
     *("alarm type", "alarm name", "alarm code", "alert type", "alert name", "alertname"),
     *("probable cause", "type", "type id", "event type", "alarm id", "kind", "code"),
 )
-_LOOSE_TYPES = ("alarm", "alert", "event", "message", "name")
+_LOOSE_TYPES = ("alarm", "alert", "event", "message", "name", "description")
+_DOUBTFUL_TYPES = ("alarm id", *_LOOSE_TYPES)
+_NO_DEVICES = ("all",)
+_FEWEST_SERIALS = 20
 _TIME_WORDS = vocabulary.word_set(
     "time timestamp stamp date datetime ts at on utc alarm occurrence"
 )
@@ -140,6 +143,7 @@ def columns_of(
     change = next((at for at in free if at != ending and _holds_changes(table, at)), None)
     typed = [at for word in _TYPES for at in free if free[at] == word]
     typed += [at for w in _LOOSE_TYPES for at in free if free[at] == w and not _is_flag(table, at)]
+    typed = [at for at in typed if free[at] not in _DOUBTFUL_TYPES or _recurs(table, at, change)]
     kind = next((at for at in typed if at != change), None)
     kind = kind if alarm_type is None else table.find(alarm_type, "alarm_type")
     if ending is not None or lasting is not None:
@@ -154,6 +158,22 @@ def _spellings(table: Table, column: int) -> set[str]:
 def _is_flag(table: Table, column: int) -> bool:
     said = _spellings(table, column)
     return bool(said) and said <= {"0", "1", "true", "false", "yes", "no"}
+
+
+def _recurs(table: Table, column: int, change: int | None) -> bool:
+    """Whether a column can be the type. No serial number recurs, nor does a clear's message."""
+    cells = table.cells(column)
+    if change is not None:
+        clears = table.text(change).str.to_lowercase().is_in(list(_CLEARS)).fill_null(False)
+        if clears.any():
+            return bool(cells.filter(clears).is_in(cells.filter(~clears).implode()).any())
+    return len(cells) < _FEWEST_SERIALS or cells.n_unique() <= 0.9 * len(cells)
+
+
+def has_types(table: Table) -> bool:
+    """Whether a column names each row's type of alarm in words, as only a log's does."""
+    typed = vocabulary.first_headed(headers(table), _TYPES)
+    return typed is not None and not holds_numbers(table, typed)
 
 
 def _holds_changes(table: Table, column: int) -> bool:
@@ -189,7 +209,7 @@ def log_of(table: Table, columns: LogColumns, *, ends: bool = True) -> AlarmLog:
     if columns.change is not None:
         kept, time, end = _paired(_in_order(table, columns, time), time, inherited=ends)
         device, kind, time, end = device[kept], kind[kept], time[kept], end[kept]
-    return AlarmLog(devices or ("all",), types, device, kind, time, end, clock)
+    return AlarmLog(devices or _NO_DEVICES, types, device, kind, time, end, clock)
 
 
 def _coded(table: Table, column: int | None) -> tuple[tuple[str, ...], Ints]:
@@ -267,6 +287,16 @@ def _paired(rows: pl.DataFrame, time: Times, *, inherited: bool) -> tuple[Bools,
     )
 
 
+def numbered_like(net: Network, devices: Sequence[str]) -> Network:
+    """A matrix without labels counts its nodes from 1, and a log may count its devices from 0."""
+    if not (net.origin and net.origin.is_numbered and "0" in devices):
+        return net
+    if "0" in net.labels or str(net.node_count) in devices:
+        return net
+    progress.note("The alarms name a device 0, so the rows of the matrix are counted from 0.")
+    return replace(net, labels=(net.labels.cast(pl.Int64) - 1).cast(pl.String))
+
+
 def nodes_of(net: Network, devices: Sequence[str]) -> list[int | None]:
     """Each device's node in the topology, or None."""
     nodes = net.find_nodes(devices)
@@ -274,6 +304,9 @@ def nodes_of(net: Network, devices: Sequence[str]) -> list[int | None]:
     if len(set(known)) < len(known):
         hint = "Write each device's name with its side's prefix, or each without."
         raise InputError("the alarms give one device two names", hint=hint)
+    if not known and tuple(devices) == _NO_DEVICES:
+        hint = phrase("Name it with {device}.")
+        raise InputError("the alarms' column of devices cannot be told", hint=hint)
     if not known:
         example = f", such as {net.labels[0]!r}," if net.node_count else ""
         raise InputError(

@@ -95,10 +95,11 @@ def read_alarms(
         raise table.header_error("it has no header", hint="Name the device above its alarms.")
     if device is not None or alarm_log.device_column(table) is not None:
         return _from_rows(table, alarm_log.columns_of(table, time, device, alarm_type, end), every)
-    if end is not None or alarm_type is not None:
+    table = _numbered(table, range(table.width))
+    if end is not None or alarm_type is not None or alarm_log.has_types(table):
         hint = phrase("Name it with {device}.")
         raise table.header_error("the column of devices cannot be told", hint=hint)
-    wide = read_wide(_numbered(table, range(table.width)), time=time)
+    wide = read_wide(table, time=time)
     _refuse_negative(table, wide.values)
     times, clock = np.arange(1, len(wide.values) + 1), Clock("step")
     if wide.keys is not None and wide.clock is not None:

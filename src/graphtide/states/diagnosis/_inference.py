@@ -13,12 +13,12 @@ from graphtide.numerics.chains import split_r_hat
 from graphtide.results import Provenance
 from graphtide.results.text import counted
 from graphtide.states import triggering
-from graphtide.states.alarm_log import nodes_of
+from graphtide.states.alarm_log import nodes_of, numbered_like
 from graphtide.states.dbn.evidence import UNSEEN
 from graphtide.states.diagnosis._alarms import Alarms, grid
 from graphtide.states.diagnosis._backgrounds import may_have_background
 from graphtide.states.diagnosis._sampler import Draws, sample
-from graphtide.states.diagnosis._template import RATE_NAMES, Template, rate_table
+from graphtide.states.diagnosis._template import FALSE_ALARM, RATE_NAMES, Template, rate_table
 from graphtide.states.diagnosis.result import Diagnosis, Rate, RootCause
 from graphtide.states.diagnosis.topology import StepTopology, links_change, topology_of
 from graphtide.states.triggering import storms
@@ -27,6 +27,8 @@ from graphtide.states.triggering.result import Triggers
 MAX_AHEAD = 1000
 MAX_SWEEPS = 100_000
 _LEAST_CAUSE = 0.05
+_FEW_ALARMS = 0.01
+"""Chains may differ by this share of the alarms on how many were false."""
 _ALWAYS, _SURE_CAUSE = 0.5, 0.9
 """A device with such a background is as good as unseen, and so a suspect whenever a neighbour
 fails. It is named only when the case is sure."""
@@ -80,7 +82,7 @@ def diagnose(
     """
     check_range("ahead", ahead, 0, MAX_AHEAD)
     check_range("sweeps", sweeps, 10, MAX_SWEEPS)
-    steps, seed = len(alarms.seen), seed_of(rng)
+    net, steps, seed = numbered_like(net, alarms.devices), len(alarms.seen), seed_of(rng)
     bounds = grid(alarms.start, alarms.every, steps + ahead + 1)
     topology = topology_of(net, _on_clock_of(net, alarms, bounds), classes)
     seen, eligible, notes = _matched(net, alarms, topology)
@@ -89,7 +91,7 @@ def diagnose(
     chains = sample(topology, seen, eligible, fixed, sweeps, seed, executor)
     traces = np.array([chain.rates for chain in chains])
     mean = Draws._make(sum(parts) / len(chains) for parts in zip(*chains, strict=True))
-    r_hat = split_r_hat(traces) if fixed is None else None
+    r_hat = _r_hat(traces, seen) if fixed is None else None
     if r_hat is not None and r_hat > 1.2:
         notes.append(
             f"The chains disagree on the rates (R-hat {r_hat:.2f}), so the figures are rough. "
@@ -129,6 +131,13 @@ def diagnose(
             {"classes": classes, "learned": fixed is None, "ahead": ahead, "sweeps": sweeps}, seed
         ),
     )
+
+
+def _r_hat(traces: Floats, seen: Ints) -> float:
+    """A rate of false alarms near zero mixes slowly, and changes nothing that the chains say."""
+    slack = np.zeros(traces.shape[-1])
+    slack[FALSE_ALARM] = _FEW_ALARMS * np.mean(seen[seen != UNSEEN])
+    return split_r_hat(traces, slack)
 
 
 def _folded(net: Network, alarms: Alarms, triggers: Triggers | None) -> storms.Folding:

@@ -68,7 +68,8 @@ class Diagnosis(Result):
     def _describe(self) -> Description:
         raised = counted(sum(map(len, self.alarms.values())), "alarm")
         period = f"{counted(len(self.times), 'step')}, {self.times[0]} to {self.times[-1]}"
-        yield f"{raised} from {counted(len(self.down), 'device')} over {period}."
+        devices = counted(len(self.down), "device")
+        yield f"{raised} from {devices} over {period}, counting one a step while a device alarms."
         yield from (*self._causes(), *self._storms(), self._outlook(), self._rates())
         yield from (self._noisy(), *self.notes)
 

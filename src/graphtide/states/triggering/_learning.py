@@ -87,6 +87,8 @@ def triggers(log: AlarmLog, topology: Network | None = None) -> Triggers:
         raise UnsuitableError("the alarms have no types", hint="Give the log a column 'type'.")
     hint = phrase("Give {alarm_type} a column of types that recur, or keep the commonest.")
     check_limit(len(log.types), MAX_TYPES, "the alarms have {} types", hint)
+    if topology is not None:
+        topology = alarm_log.numbered_like(topology, log.devices)
     line = timeline_of(log, topology)
     bins = delay_bins(line)
     order = precedence(line, bins)
@@ -99,7 +101,7 @@ def triggers(log: AlarmLog, topology: Network | None = None) -> Triggers:
         rate = model.rate(effect, causes)
         fits.append(fit := rate.without_tails(rate.fit()))
         for cause, alarms, response in zip(causes, fit.alarms[2:], fit.responses[2:], strict=True):
-            if (total := float(alarms.sum())) >= 1:
+            if (total := float(alarms[0].sum() + alarms[1].sum())) >= 1:
                 delays = _quantiles(alarms.sum(axis=0), bins) * unit
                 found.append(
                     Trigger(

@@ -77,7 +77,8 @@ class Triggers(Result):
         alarms = counted(sum(each.alarms for each in self.types), "alarm")
         found = counted(len(self.triggers), "trigger") if self.triggers else "no trigger"
         kinds, devices = counted(len(self.types), "type"), counted(self.devices, "device")
-        yield f"{alarms} of {kinds} from {devices} show {found}."
+        verb = "shows" if alarms == "1 alarm" else "show"
+        yield f"{alarms} of {kinds} from {devices} {verb} {found}."
         if self.triggers:
             yield self._table()
             if len(self.triggers) > _SHOWN:

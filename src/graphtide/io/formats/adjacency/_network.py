@@ -44,7 +44,9 @@ def network(layout: Layout, directed: bool | None, two_mode: bool | None) -> Net
         notes.append("Its rows and its columns are two modes.")
     elif net.directed:
         notes.append("Its links are directed, from row to column.")
-    origin = Origin(table.name, net.event_count, {}, (account, *notes, *table.notes))
+    told = (account, *notes, *table.notes)
+    is_numbered = rows is None and columns is None
+    origin = Origin(table.name, net.event_count, {}, told, is_numbered=is_numbered)
     return replace(net, origin=origin)
 
 

@@ -164,7 +164,7 @@ def network(data: bytes, name: str, directed: bool | None, two_mode: bool | None
         directed=directed,
         weight=values if has_values else None,
         keep_zero_weights=True,  # They are set aside as in any graph file.
-        origin=Origin(name, file.count, {}, tuple(notes)),
+        origin=Origin(name, file.count, {}, tuple(notes), is_numbered=not is_two_mode),
         side=np.repeat([0, 1], file.shape) if is_two_mode else None,
     )
     return replace(net, clock=replace(net.clock, kind="step"))

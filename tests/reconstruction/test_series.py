@@ -9,9 +9,9 @@ import pytest
 from graphtide import InputError, io
 from graphtide.reconstruction import Readings, read_series, reconstruct
 from graphtide.reconstruction._models import equations
-from graphtide.reconstruction.series import Series, check_series
+from graphtide.reconstruction.series import Series, check_series, diffusion_gain, without_cycles
 from graphtide.reconstruction.series._nonlinear import _Candidates, _inverse_root
-from verification import systems
+from verification import measurement_models, systems
 from verification.states_alone import as_matrix, as_readings
 
 NAN = np.nan
@@ -179,3 +179,79 @@ def test_states_that_are_constant_unread_or_copies_are_not_settled(model):
 def test_too_few_rows_are_refused(model, rows):
     with pytest.raises(InputError):
         reconstruct(as_readings(chain(rows)), model=model)
+
+
+def cycled(runs, period, shape=np.positive):
+    """A cycle that reaches each node at its own time."""
+    delays = np.random.default_rng(0).uniform(0, 0.3, runs.shape[2])
+    turns = np.arange(runs.shape[1])[:, None] / period + delays
+    return runs + shape(np.sin(2 * np.pi * turns)) * 4
+
+
+@pytest.mark.parametrize(
+    ("period", "shape", "gaps"), [(24, np.positive, 0), (70.3, np.exp, 0), (7, np.positive, 0.1)]
+)
+def test_a_shared_cycle_makes_no_link(period, shape, gaps):
+    states = cycled(systems.unlinked(0, nodes=12, rows=300, memory=0.6)[1], period, shape)
+    states[np.random.default_rng(1).random(states.shape) < gaps] = NAN
+    assert without_cycles(as_readings(states))[1] == pytest.approx(period, rel=0.01)
+    found = reconstruct(as_readings(states), rng=1)
+    assert "Set aside a cycle" in found.summary()
+    assert as_matrix(found).max() < 0.9
+
+
+def test_a_link_outlives_the_removal_of_a_cycle():
+    found = reconstruct(as_readings(cycled(pushed(np.positive), 24)), rng=1)
+    assert np.argwhere(as_matrix(found) > 0.9).tolist() == [[0, 1]]
+    assert found.links[0].weight == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("memory", [0, 0.9, 0.97, 1])
+def test_unlinked_series_have_no_cycle_and_do_not_diffuse(memory):
+    for seed in range(6):
+        readings = as_readings(systems.unlinked(seed, nodes=3 + 3 * seed, memory=memory)[1])
+        assert without_cycles(readings) == (readings, None)
+        assert diffusion_gain(Series.of(readings)) < 6
+
+
+@pytest.mark.parametrize(("model", "gaps"), [("diffusion", 0), ("diffusion", 0.1), ("linear", 0)])
+def test_readings_that_follow_a_model_get_it(model, gaps):
+    net, readings = measurement_models.planted(model, 400, gaps, 7)
+    found = reconstruct(readings, truth=net, rng=1)
+    assert found.model == model
+    assert found.score.f1 > 0.9
+
+
+@pytest.mark.parametrize(("every", "noise"), [(0.25, 0.15), (0.72, 1)])
+def test_a_noisy_series_that_is_read_often_is_still_of_one_time(every, noise):
+    runs = systems.brain(1, rows=1200, every=every, noise=noise)[1]
+    assert reconstruct(as_readings(runs), rng=1).model == "same-time"
+
+
+def test_a_slow_and_noisy_source_still_leads_by_a_step():
+    random = np.random.default_rng(0)
+    states = systems.unlinked(0, nodes=6, rows=1200, memory=0.97)[1]
+    states[0, :, 3:] = np.roll(states[0, :, :3], 1, axis=0) / 2 + random.normal(size=(1200, 3))
+    found = reconstruct(as_readings(states + random.normal(size=states.shape)), rng=1)
+    assert np.diag(as_matrix(found), 3).min() > 0.9
+    assert found.directed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1,4\n2,6\n4,5\n3,3\n10,18\n",
+        "time,a,b\n1,1,4\n2,2,6\n3,4,5\n4,3,3\n,10,18\n",
+        "time,a,b\n1,1,4\n2,2,6\n3,4,5\n4,3,3\n10,10,18\n",
+        "run,a,b\nx,1,4\nx,2,6\nx,4,5\nx,3,3\nGesamt,10,18\n",
+        "a,b,Total\n1,4,5\n2,6,8\n4,5,9\n3,3,6\n10,18,28\n",
+    ],
+)
+def test_totals_are_no_readings(text):
+    found = read_series(StringIO(text))
+    assert (found.states.T.tolist(), found.restarts) == ([[1, 2, 4, 3], [4, 6, 5, 3]], ())
+
+
+def test_what_only_looks_like_a_total_is_kept():
+    assert read_series(StringIO("a,b,total\n1,4,5\n2,6,1\n4,5,9\n7,3,6\n")).states.shape == (4, 3)
+    assert len(read_series(StringIO("a,b\n1,0\n0,1\n0,0\n1,1\n")).states) == 4

@@ -12,8 +12,10 @@ from graphtide.reconstruction.series import (
     Checks,
     Series,
     check_series,
+    diffusion_gain,
     infer_nonlinear,
     infer_same_time,
+    without_cycles,
 )
 from graphtide.results.text import counted
 
@@ -34,6 +36,17 @@ def infer_from_states(
 ) -> tuple[str, str | None, Posterior]:
     """The model, why it was chosen if it was ``auto``, and its links."""
     _models.check_size(readings)
+    readings, period = without_cycles(readings)
+    model, reason, found = _infer(readings, model, noise, seed, executor)
+    if period is not None:
+        note = f"Set aside a cycle of about {period:,.1f} steps."
+        found = found._replace(notes=(*found.notes, note))
+    return model, reason, found
+
+
+def _infer(
+    readings: Readings, model: str, noise: float | None, seed: int, executor: Executor | None
+) -> tuple[str, str | None, Posterior]:
     series, reason = Series.of(readings), None
     if len(series.nodes) < 2:
         raise UnsuitableError("fewer than two states vary", hint="Give a column for each node.")
@@ -41,6 +54,9 @@ def infer_from_states(
         checks = check_series(series, symmetric=model == "diffusion")
     if model == "auto" and noise is not None:
         model, reason = "linear", "a noise was given, and the other models learn theirs"
+    elif model == "auto" and _diffuses(series):
+        model, checks = "diffusion", checks._replace(failures={})
+        reason = "linked nodes draw towards each other, equally both ways"
     elif model == "auto":
         model, reason = _choose(series, checks)
     if model == "same-time":
@@ -64,6 +80,11 @@ def infer_from_states(
     return model, reason, found
 
 
+def _diffuses(series: Series) -> bool:
+    is_better = diffusion_gain(series) > _CLEAR_GAIN
+    return is_better and not check_series(series, symmetric=True).failures
+
+
 def _choose(series: Series, checks: Checks) -> tuple[str, str]:
     if max(checks.lagged, checks.same_time) < _CLEAR_GAIN:
         return "same-time", "no node clearly helps to predict another, and this model assumes least"
@@ -74,7 +95,9 @@ def _choose(series: Series, checks: Checks) -> tuple[str, str]:
     if checks.failures and (coarse := series.coarser()) is not None:
         # Readings of something smooth and noisy foretell each other merely by averaging the noise.
         slow = check_series(coarse)
-        if slow.same_time > max(4 * slow.lagged, checks.lagged / 2, _CLEAR_GAIN):
+        # That helps both ways alike, whereas a link across a step helps one way.
+        rival = checks.lagged / 2 if checks.one_way > _CLEAR_GAIN else 0
+        if slow.same_time > max(4 * slow.lagged, rival, _CLEAR_GAIN):
             return "same-time", f"over longer steps, {together} ({_gains(slow)})"
     follow = f"nodes follow each other ({_gains(checks)})"
     if checks.failures:

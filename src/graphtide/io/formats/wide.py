@@ -14,6 +14,7 @@ from graphtide.io import limits
 from graphtide.io.columns import vocabulary
 from graphtide.io.columns.numbers import is_gap, read_numbers
 from graphtide.io.columns.times import holds_numbers, read_times
+from graphtide.io.columns.totals import without_total_column, without_total_row
 from graphtide.io.columns.units import without_units
 from graphtide.io.formats.tables import read_table
 from graphtide.io.options import Column, TableKeywords
@@ -95,6 +96,7 @@ def read_wide(
     ]
     if not columns:
         raise table.header_error("it has no column of values", hint="Give a column a series.")
+    table = without_total_row(table, columns)
     keys, clock = (None, None) if key is None else _keys(table, key)
     naming = next((each for each in columns if _is_naming(table, words, each)), None)
     runs = None if parting is None else _coded(table.names(parting, _FILL))[0]
@@ -115,6 +117,7 @@ def read_wide(
         hint = "Give each row its own, or head a long table's names node."
         table.refuse(key, ~_within(runs, keys).is_first_distinct(), "comes twice", hint)
     values = np.column_stack([_numbers(table, each) for each in columns])
+    table, names, values = without_total_column(table, names, values)
     return Wide(names, values, keys, clock, table, runs)
 
 

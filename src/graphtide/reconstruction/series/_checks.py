@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, stats
+from scipy import stats
 
 from graphtide.core.arrays import Bools, Floats
+from graphtide.reconstruction.series._regression import FEWEST_ROWS, p_value, residual, select
 from graphtide.reconstruction.series._series import Series
 
-_MOST_SOURCES = 20
-_FEWEST_ROWS = 12
 _FAR = 3.0
 """Standard deviations. Two values beyond it that coincide once must not pass for a link."""
 _LEVEL = 0.01
@@ -30,6 +29,8 @@ class Checks(NamedTuple):
 
     lagged: float
     same_time: float
+    one_way: float
+    """The part of ``lagged`` that would differ if time ran backwards."""
     failures: dict[str, int]
     """For each check that failed, at how many nodes."""
 
@@ -44,44 +45,52 @@ def check_series(series: Series, *, symmetric: bool = False) -> Checks:
     surprises, errors = np.zeros((2, *now.shape))
     chances, weight, variance = np.ones((5, size)), np.zeros((size, size)), np.ones((size, size))
     linked, lagged, same_time = np.zeros((size, size), np.bool_), 0.0, 0.0
-    nodes = np.flatnonzero(stepped.sum(axis=0) >= _FEWEST_ROWS).tolist()
+    nodes = np.flatnonzero(stepped.sum(axis=0) >= FEWEST_ROWS).tolist()
     common = np.column_stack([series.age / len(now), _common(before)])
     for node in nodes:
         rows = stepped[:, node]
         state, others, past = now[rows, node], before[rows], earlier[rows, node]
         own = np.column_stack([np.ones(len(state)), others[:, node]])
-        surprise = surprises[rows, node] = _tamed(_rest(state, np.column_stack([own, past])))
+        history = np.column_stack([own, past])
+        surprise = surprises[rows, node] = _tamed(residual(state, history))
         near = others.clip(-_FAR, _FAR)
         bends, apart = np.abs(near), np.tile(np.arange(size) != node, 2)
-        lagged += _select(surprise, np.hstack([near, bends]) * apart, np.column_stack([own, past]))[
-            1
-        ]
-        sources = _select(state, others, own)[0]
+        lagged += select(surprise, np.hstack([near, bends]) * apart, history)[1]
+        sources = select(state, others, own)[0]
         fitted, linked[sources, node] = np.column_stack([own, others[:, sources]]), True
-        errors[rows, node] = _rest(state, fitted)
-        chances[0, node] = _chance(state, fitted, earlier[rows][:, [node, *sources]])
-        bent = _select(surprise, bends, fitted)[0][:1]
+        errors[rows, node] = residual(state, fitted)
+        chances[0, node] = p_value(state, fitted, earlier[rows][:, [node, *sources]])
+        bent = select(surprise, bends, fitted)[0][:1]
         chances[2, node] = 2 * min(
-            _chance(state, fitted, np.hstack([fitted[:, 1:] ** n for n in (2, 3)])),
-            size * _chance(surprise, fitted, bends[:, bent]) if bent else 1,
+            p_value(state, fitted, np.hstack([fitted[:, 1:] ** n for n in (2, 3)])),
+            size * p_value(surprise, fitted, bends[:, bent]) if bent else 1,
         )
         if symmetric:
             weight[:, node], variance[:, node] = _slopes(state, others, own, sources)
         else:
             # Other nodes would stand in for a trend. Under diffusion all rightly drift as one.
-            rivals = others[:, _select(state, others, np.hstack([own, common[rows]]))[0]]
-            chances[3, node] = _chance(state, np.hstack([own, rivals]), common[rows])
+            rivals = others[:, select(state, others, np.hstack([own, common[rows]]))[0]]
+            chances[3, node] = p_value(state, np.hstack([own, rivals]), common[rows])
     for node in nodes:
         rows = stepped[:, node]
         others = surprises[rows] * (np.arange(size) != node)
         # Each pair is met from both ends.
-        same_time += _select(surprises[rows, node], others, np.ones((len(others), 1)))[1] / 2
+        same_time += select(surprises[rows, node], others, np.ones((len(others), 1)))[1] / 2
     chances[1] = _shared(errors, stepped)
     if symmetric:
         unit = series.scale / series.scale[:, None]
         chances[4] = _lopsided(weight * unit, variance * unit**2, linked)
     failed = {fault: _failing(row) for fault, row in zip(_FAULTS, chances, strict=True)}
-    return Checks(lagged, same_time, {fault: count for fault, count in failed.items() if count})
+    failures = {fault: count for fault, count in failed.items() if count}
+    return Checks(lagged, same_time, _one_way(surprises), failures)
+
+
+def _one_way(surprises: Floats) -> float:
+    """What is gained where news at one node comes before another's more than after it."""
+    unit = surprises / (np.linalg.norm(surprises, axis=0) + 1e-12)
+    leads = unit[:-1].T @ unit[1:]
+    gains = len(unit) * (leads - leads.T) ** 2 / 4 - np.log(leads.size) - 2
+    return float(np.maximum(np.triu(gains), 0).sum())
 
 
 def _tamed(values: Floats) -> Floats:
@@ -96,42 +105,6 @@ def _common(states: Floats) -> Floats:
     return courses[:, sizes**2 > max(0.3 * np.sum(sizes**2), 3 * len(states))]
 
 
-def _rest(values: Floats, fitted: Floats) -> Floats:
-    basis = linalg.orth(fitted, rcond=1e-9)
-    return values - basis @ (basis.T @ values)
-
-
-def _select(response: Floats, candidates: Floats, fixed: Floats) -> tuple[list[int], float]:
-    """Forward selection, and the log likelihood that it gains beyond what chance would."""
-    left, rest = _rest(response, fixed), _rest(candidates, fixed)
-    rows, price = len(left) - fixed.shape[1], np.log(candidates.shape[1]) + 2
-    chosen: list[int] = []
-    total = 0.0
-    while len(chosen) < min(_MOST_SOURCES, rows // 4) and left @ left > 1e-12 * rows:
-        norms = np.einsum("ij,ij->j", rest, rest)
-        share = (left @ rest) ** 2 / np.where(norms > 1e-9 * rows, norms, np.inf) / (left @ left)
-        best = int(share.argmax())
-        gain = -(rows - len(chosen) - 1) / 2 * np.log(max(1 - share[best], 1e-12)) - price
-        if gain <= 0:
-            break
-        chosen.append(best)
-        total, unit = total + gain, rest[:, best] / np.sqrt(norms[best])
-        left, rest = left - unit * (unit @ left), rest - np.outer(unit, unit @ rest)
-    return chosen, float(total)
-
-
-def _chance(response: Floats, fitted: Floats, extra: Floats) -> float:
-    """The p-value of the F test that ``extra`` adds nothing."""
-    without, left = (
-        np.sum(_rest(response, terms) ** 2) for terms in (fitted, np.hstack([fitted, extra]))
-    )
-    free = len(response) - fitted.shape[1] - extra.shape[1]
-    if free < 2 or without < 1e-10 * len(response):
-        return 1.0
-    ratio = (without / max(left, 1e-300) - 1) * free / extra.shape[1]
-    return float(stats.f.sf(ratio, extra.shape[1], free))
-
-
 def _shared(errors: Floats, read: Bools) -> Floats:
     """For each node, the p-value of its errors' largest correlation with another's."""
     power, rows = (errors**2).T @ read + 1e-9, read.T.astype(np.float64) @ read
@@ -143,11 +116,11 @@ def _shared(errors: Floats, read: Bools) -> Floats:
 
 def _slopes(state: Floats, others: Floats, own: Floats, sources: list[int]) -> Floats:
     """Each node's slope and its variance, beside the sources."""
-    noise = np.mean(_rest(state, np.column_stack([own, others[:, sources]])) ** 2) + 1e-12
-    rest = _rest(others, np.column_stack([own, others[:, sources]]))
+    noise = np.mean(residual(state, np.column_stack([own, others[:, sources]])) ** 2) + 1e-12
+    rest = residual(others, np.column_stack([own, others[:, sources]]))
     for source in sources:
         beside = others[:, [each for each in sources if each != source]]
-        rest[:, source] = _rest(others[:, source], np.column_stack([own, beside]))
+        rest[:, source] = residual(others[:, source], np.column_stack([own, beside]))
     norms = np.sum(rest**2, axis=0) + 1e-9
     return np.array([state @ rest / norms, noise / norms])
 

@@ -41,7 +41,11 @@ class Series:
 
     def coarser(self) -> "Series | None":
         """Means over as many steps as the states remember, if they are read far more often."""
-        power, width = np.mean(self.values**2), 1
+        power, first, second = (np.mean(self.values * self.back(lag)) for lag in range(3))
+        if second > power / 10:
+            # The noise of reading is no part of what fades, and shows only at a lag of 0.
+            power = np.clip(first**2 / second, first, power)
+        width = 1
         while width * _FEWEST_MEANS <= self.age.max():
             if np.mean(self.values * self.back(width)) < power / 2:
                 break

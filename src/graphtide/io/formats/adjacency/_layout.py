@@ -9,6 +9,7 @@ import polars as pl
 
 from graphtide.core.arrays import Floats
 from graphtide.io.columns import kinds
+from graphtide.io.columns.totals import TOTALS
 from graphtide.io.formats.adjacency._clues import (
     GLANCE,
     are_like_ends,
@@ -22,7 +23,6 @@ from graphtide.io.text.cells import folded_label, is_value
 from graphtide.io.wording import quoted
 
 _IDS = (pl.String, pl.Int64)
-_TOTALS = ("total", "sum", "all", "grand total")
 
 
 @dataclass(frozen=True)
@@ -128,10 +128,10 @@ def _without_totals(layout: Layout) -> Layout:
     if not (layout.first and columns and min(layout.shape) > 2):
         return layout
     frame, notes = table.frame, []
-    if columns[-1].lower() in _TOTALS:
+    if columns[-1].lower() in TOTALS:
         notes.append(f"Set aside the column {quoted(columns[-1])}.")
         frame, columns = frame[:, :-1], columns[:-1]
-    if str(last := frame[-1, 0]).lower() in _TOTALS:
+    if str(last := frame[-1, 0]).lower() in TOTALS:
         notes.append(f"Set aside the row {quoted(last)}.")
         frame = frame[:-1]
     return Layout(replace(table, frame=frame), layout.first, columns, tuple(notes))

@@ -253,5 +253,7 @@ def test_totals_are_no_readings(text):
 
 
 def test_what_only_looks_like_a_total_is_kept():
+    centred = np.append(np.resize([1, -1], 10_000), [0.1, -0.1])
+    assert len(read_series(pl.DataFrame({"a": centred, "b": centred})).states) == len(centred)
     assert read_series(StringIO("a,b,total\n1,4,5\n2,6,1\n4,5,9\n7,3,6\n")).states.shape == (4, 3)
     assert len(read_series(StringIO("a,b\n1,0\n0,1\n0,0\n1,1\n")).states) == 4

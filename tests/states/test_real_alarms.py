@@ -144,12 +144,14 @@ def test_a_clear_with_a_message_of_its_own_ends_the_alarm():
     assert read_alarms(io.StringIO(text), every=1).seen[:, 0].tolist() == [1, 1, 0, 0, 0]
 
 
-def test_a_log_without_devices_says_so_beside_a_topology():
+def test_a_log_without_devices_says_so_beside_a_topology(run, tmp_path):
     text = "time,type\n1,x\n1,y\n3,x\n"
     with pytest.raises(gt.InputError, match="column of devices"):
         read_alarms(io.StringIO(text), every=1)
-    with pytest.raises(gt.InputError, match="column of devices"):
-        gt.states.triggers(gt.states.read_alarm_log(io.StringIO(text)), RING)
+    (links := tmp_path / "links.csv").write_text("source,target\na,b\n")
+    refused = run("triggers", "-", "--topology", links, stdin=text)
+    assert refused.exit_code == 2
+    assert "--alarm-device" in refused.output
 
 
 def test_chains_may_differ_on_false_alarms_that_are_too_few_to_matter():

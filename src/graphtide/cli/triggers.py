@@ -25,4 +25,4 @@ def triggers(alarms: str, topology: str | None, reading: cli.Reading, **options:
     net = None if topology is None else reading.with_every_row().read(topology)
     with triggers.spelling_flags(time="alarm_time", device="alarm_device"):
         log = gt.states.read_alarm_log(alarms, **_alarm_files.keywords(options, reading))
-    return gt.states.triggers(log, net)
+        return gt.states.triggers(log, net)

@@ -13,7 +13,7 @@ from graphtide.io.wording import quoted
 
 TOTALS = ("total", "sum", "all", "grand total")
 _FEWEST_TERMS = 3
-_ROUNDING = 1e-3
+_ROUNDING = 0.01
 
 
 def without_total_row(table: Table, columns: list[int]) -> Table:
@@ -29,7 +29,10 @@ def without_total_row(table: Table, columns: list[int]) -> Table:
         if not np.isnan(numbers[-1]):
             if not _add_up(numbers[None]):
                 return table
-            summed += np.count_nonzero(np.nan_to_num(numbers[:-1])) >= _FEWEST_TERMS
+            terms = np.nan_to_num(numbers[:-1])
+            # In a long column that sums to about nothing, any last value is within the rounding.
+            is_close = abs(terms.sum() - numbers[-1]) < abs(numbers[-1]) / 10
+            summed += int(is_close and np.count_nonzero(terms) >= _FEWEST_TERMS)
     if summed < 2:
         return table
     return replace(

@@ -1,8 +1,9 @@
 """Among laws of about equal likelihood, preferring the one whose twins are closer.
 
 A law's small errors feed on themselves as a twin grows, which the likelihood cannot see. So twins
-are grown at weights scattered around the likeliest, and their statistics are regressed on the
-weights. These move to where the likelihood and that regression together are best, and so on.
+are grown at weights scattered around the likeliest, mostly along a few levers, and their statistics
+are regressed on the weights. These move to where the likelihood and that regression together are
+best, and so on.
 """
 
 import math
@@ -28,9 +29,11 @@ from graphtide.growth.model.parameters import Space
 _CLEAR_MISS, _CLEAR_FOR_MANY = 5.0, 1.5
 """In the twins' own standard deviations. A law of a few terms may be the true one, whose twins must
 hardly ever be taken to miss."""
-_CHECKING_TWINS = 6
-_ROUNDS = 7
-_LINKS_A_ROUND = 1_200_000
+_CHECKING_TWINS, _FEWEST_CHECKING = 6, 3
+_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 5
+_LINKS_IN_ALL_ROUNDS = 1_200_000
+_OTHER_WAYS = 0.15
+"""How far twins are scattered in any other direction, for each step along a lever."""
 _FORGETTING = 0.7
 _LEAST_WEIGHT = 0.01
 _LEAST_CLOSER = 0.5
@@ -48,7 +51,9 @@ def guided(
         return proposals, None
     likeliest = {role: _likeliest(history, role, each) for role, each in proposals.items()}
     twins = GuidingTwins(history, executor)
-    grown = twins.grow([likeliest] * _CHECKING_TWINS)
+    rounds, size = _effort(twins, likeliest)
+    # A large network's twins differ little.
+    grown = twins.grow([likeliest] * min(max(size // 2, _FEWEST_CHECKING), _CHECKING_TWINS))
     has_many = any(len(law.terms) > MAX_TERMS for law in likeliest.values())
     if not twins.clearly_miss(grown, _CLEAR_FOR_MANY if has_many else _CLEAR_MISS):
         return proposals, None
@@ -57,8 +62,7 @@ def guided(
     if not roles:
         return proposals, None
     weights = GuidedWeights(history, likeliest, roles)
-    size = _round_size(twins, likeliest)
-    point, outcomes = _closer(weights, twins, grown, size), [(weights.likeliest, before)]
+    point, outcomes = _closer(weights, twins, grown, rounds, size), [(weights.likeliest, before)]
     # Only the twins' own verdict counts in the end, and a hub that runs away is never kept.
     for taming in _TAMING:
         point = weights.rounded(point + taming * (weights.tame - point), _LEAST_WEIGHT)
@@ -89,30 +93,40 @@ def _movable(history: History, laws: Mapping[Role, Law], least_share: float) -> 
     return [role for role in laws if laws[role].text() != "random" and choices[role] >= least]
 
 
-def _round_size(twins: GuidingTwins, laws: Mapping[Role, Law]) -> int:
-    """A product with a walk weighs every node that it reaches, and so makes a twin dearer."""
+def _effort(twins: GuidingTwins, laws: Mapping[Role, Law]) -> tuple[int, int]:
+    """The rounds, and the twins in each. A product with a walk makes a twin dearer."""
     terms = (term for law in laws.values() for term in law.terms)
     cost = 3 if any(term.is_pairwise and term.reads("neighbours") for term in terms) else 1
-    return int(np.clip(_LINKS_A_ROUND // twins.links // cost, 6, 30))
+    affordable = _LINKS_IN_ALL_ROUNDS // twins.links // cost
+    rounds = int(np.clip(affordable // 6, _FEWEST_ROUNDS, _MOST_ROUNDS))
+    return rounds, int(np.clip(affordable // rounds, 5, 18))
 
 
-def _closer(weights: GuidedWeights, twins: GuidingTwins, grown: Floats, size: int) -> Floats:
+def _closer(
+    weights: GuidedWeights, twins: GuidingTwins, grown: Floats, rounds: int, size: int
+) -> Floats:
     """``grown`` has the statistics of twins at the likeliest weights."""
     point, rng = weights.likeliest, np.random.default_rng(0)
     points, trust = np.tile(point, (len(grown), 1)), np.ones(len(grown))
     is_central, path = trust > 0, []
-    for place in range(_ROUNDS):
+    for place in range(rounds):
         axes = weights.axes(point)
-        steps = rng.standard_normal((size, len(point))) @ axes
-        steps[: size // 3 * bool(place)] = 0.0
-        tried = np.array([weights.rounded(point + step) for step in steps])
+        levers = weights.levers(point, axes)
+        # Most of a step, and of its expected effect, lies along the levers.
+        stress = (1 - _OTHER_WAYS) * levers.T @ levers + _OTHER_WAYS * np.eye(len(point))
+        stress *= math.sqrt(len(point)) / np.linalg.norm(stress)
+        central = size // 3 * bool(place)
+        steps = np.zeros((size, len(point)))
+        steps[central:] = _spread_out(levers, size - central, rng) @ stress @ axes
+        tried = np.array([weights.rounded(point + step, _LEAST_WEIGHT) for step in steps])
         points = np.vstack([points, tried])
         grown = np.vstack([grown, twins.grow([*map(weights.laws_at, tried)])])
         trust = np.append(trust * _FORGETTING, np.ones(size))
         is_central = np.append(is_central, ~steps.any(axis=1))
         # Scattering itself swells the hubs, so only twins that had none can set the plane's level.
         level = trust * is_central
-        slopes = _slopes(points, twins.steady_misses(grown), trust, axes)
+        scale = np.linalg.pinv(axes, 1e-6) @ stress / np.linalg.norm(stress, 2) ** 2
+        slopes = _slopes(points, twins.steady_misses(grown), trust, scale)
         here = twins.misses(grown) + (point - points) @ slopes.T
         response = Response(
             point, np.quantile(here, 0.5, 0, method="inverted_cdf", weights=level), slopes
@@ -120,7 +134,16 @@ def _closer(weights: GuidedWeights, twins: GuidingTwins, grown: Floats, size: in
         point = weights.rounded(weights.best(response, point), _LEAST_WEIGHT)
         path.append(point)
     # Each round follows the luck of its few twins, which a mean evens out.
-    return weights.rounded(np.mean(path[_ROUNDS // 2 :], axis=0))
+    return weights.rounded(np.mean(path[rounds // 2 :], axis=0))
+
+
+def _spread_out(levers: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Standard normal rows, but at right angles along the levers, so that few explore them all."""
+    rows, known = rng.standard_normal((count, levers.shape[1])), len(levers)
+    turns = [
+        np.linalg.qr(rng.standard_normal((known, known)))[0] for _ in range(count // known + 1)
+    ]
+    return rows + (math.sqrt(known) * np.vstack(turns)[:count] - rows @ levers.T) @ levers
 
 
 def _proposed(history: History, first: Proposal, law: Law) -> Proposal:
@@ -145,13 +168,13 @@ def _likeliest(history: History, role: Role, proposal: Proposal) -> Law:
     return space.law_at(rounded(point, space.region))
 
 
-def _slopes(points: Floats, misses: Floats, trust: Floats, axes: Floats) -> Floats:
+def _slopes(points: Floats, misses: Floats, trust: Floats, scale: Floats) -> Floats:
     """Ridge regression, with the penalty under which each statistic is likeliest.
 
-    A step along any of the ``axes`` is expected to matter as much as one along another.
+    ``scale`` takes weights to coordinates that are all expected to matter alike.
     """
     centre, middle = np.average(points, 0, trust), np.average(misses, 0, trust)
-    root, scale = np.sqrt(trust)[:, None], np.linalg.pinv(axes, 1e-6)
+    root = np.sqrt(trust)[:, None]
     left, sizes, right = np.linalg.svd((points - centre) @ scale * root, full_matrices=False)
     penalties, slopes = np.geomspace(0.1, 1000, 13)[:, None], []
     for values in ((misses - middle) * root).T:

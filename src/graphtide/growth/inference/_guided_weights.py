@@ -9,7 +9,8 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.growth.data.history import History
-from graphtide.growth.inference._guiding_twins import WORTH, distance
+from graphtide.growth.inference._guiding_twins import WORTH, distance, pull
+from graphtide.growth.inference._levers import levers
 from graphtide.growth.inference._vocabulary import TAME, Vocabulary
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
@@ -21,11 +22,12 @@ _MOST_LOST = 0.04
 """Of the logarithm of c0."""
 _MOST_SHARE = 0.1
 """Nor may more than this share of it be lost."""
-_SCATTER = 0.1
-"""What a step along all the axes at once loses."""
-_CAUTION = 0.03
+_SCATTER = 0.025
+"""What a twin's step away from the centre loses, on average."""
+_CAUTION = 0.02
 _SAFETY = 0.005
 _ORDERS = 8
+_LEAST_LEVER = 0.1
 
 
 class Response(NamedTuple):
@@ -101,6 +103,16 @@ class GuidedWeights:
         sizes, ways = np.linalg.eigh(keeping @ stiffness @ keeping + sums)
         return (ways * np.sqrt(2 * _SCATTER / len(point) / sizes)) @ ways.T @ keeping
 
+    def levers(self, point: Floats, axes: Floats) -> Floats:
+        """The mixtures of ``axes`` that move a twin most for their cost, as orthonormal rows."""
+        point, parts = softened(point, self._region), []
+        for (role, likelihood), at in zip(self._likelihoods.items(), self._places, strict=True):
+            parts.append(self._shares[role] / likelihood.choices * levers(likelihood, point[at]))
+        along = np.hstack(parts) @ axes.T
+        lengths = np.linalg.norm(along, axis=1, keepdims=True)
+        _, sizes, ways = np.linalg.svd(along / np.maximum(lengths, 1e-9), full_matrices=False)
+        return ways[sizes > _LEAST_LEVER]
+
     def loss(self, point: Floats) -> float:
         """In the logarithm of c0."""
         return self._top - self._log_c0(point).value
@@ -113,10 +125,10 @@ class GuidedWeights:
         def merit(point: Floats) -> ValueAndGradient:
             value, gradient, information = self._log_c0(point)
             misses, step = response.misses + slopes @ (point - response.centre), point - near
-            pull = worth / distance(misses)
+            pulls = worth * pull(misses)
             value -= worth * distance(misses).sum() + caution @ step**2 / 2
-            gradient = gradient - slopes.T @ (pull * misses) - caution * step
-            information = information + slopes.T * pull @ slopes + np.diag(caution)
+            gradient = gradient - slopes.T @ (pulls * misses) - caution * step
+            information = information + slopes.T * pulls @ slopes + np.diag(caution)
             # The optimiser's tolerances are those of a log-likelihood.
             return ValueAndGradient(1e3 * value, 1e3 * gradient, 1e3 * information)
 

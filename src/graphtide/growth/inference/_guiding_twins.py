@@ -19,7 +19,7 @@ from graphtide.measures.prefixes import measure_prefixes
 from graphtide.network import Network, first_appearances
 from graphtide.numerics.adjacency import degrees
 
-WORTH = 0.025
+WORTH = 0.035
 """What a step of ``distance`` is worth, in the logarithm of c0."""
 _RUNAWAY = 3.0
 """A twin's largest degree, over the real one."""
@@ -30,14 +30,18 @@ _DIFFERENCES = {"assortativity": 0.05, "reciprocity": 0.07}
 _LOG_RATIO = 0.18
 """With those: how far off a statistic may be, and still look like the real one."""
 _NEXT_TO_NOTHING = 0.01
-_NEAR = 0.3
 _LEAST_SPREAD = 0.25
 _NORM = 6
 
 
 def distance(misses: Floats) -> Floats:
-    """Like the size of each miss, but smooth, and nearly flat for a small one."""
-    return np.sqrt(_NEAR**2 + misses**2)
+    """It rises fastest for a miss of about 1, so one that is out of reach spoils no other."""
+    return np.log1p(misses**2)
+
+
+def pull(misses: Floats) -> Floats:
+    """The slope of ``distance``, over the miss."""
+    return 2 / (1 + misses**2)
 
 
 class GuidingTwins:

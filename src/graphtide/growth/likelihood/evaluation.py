@@ -134,6 +134,15 @@ class LocalEvaluator:
         outer = np.sum(parallel_map(score_part, np.array_split(np.arange(blocks), parts)), axis=0)
         return Sums(value, score, outer + np.tril(outer, -1).T)
 
+    def event_scores(self, point: Floats) -> Floats:
+        """[event, parameter], for a single role."""
+        self._fill(point)
+        (table,), params = self.tables, len(point)
+        events = table.stop - table.first
+        sums = Sums(np.zeros(events), np.zeros((events, params)), np.zeros((params, params)))
+        table.score(self.space.mixture_at(point), np.arange(events + 1), True, sums)
+        return sums.score
+
     def ordered_draws(self, point: Floats) -> int:
         self._fill(point)
         return sum(table.ordered_draws(self.space.mixture_at(point)) for table in self._sets)

@@ -33,6 +33,7 @@ from graphtide.report._reading_section import (
     the_structure,
     what_was_read,
 )
+from graphtide.report._sample import Sample, sample_of
 from graphtide.results import Result, Text
 from graphtide.results.text import counted, listed
 
@@ -45,6 +46,8 @@ class Report(Page):
 
     results: dict[str, Result]
     seed: int
+    sample: Sample | None = None
+    """The beginning of a very large history, on which its law was learnt."""
 
     def findings(self) -> list[str]:
         """The top of the page, as text."""
@@ -58,7 +61,8 @@ class Report(Page):
 
     def to_dict(self) -> dict[str, Any]:
         results = {name: result.to_dict() for name, result in self.results.items()}
-        return {"findings": self.findings(), "seed": self.seed} | results
+        sample = self.sample.to_dict() if self.sample else None
+        return {"findings": self.findings(), "seed": self.seed, "sample": sample} | results
 
     def _footer(self) -> str:
         return f"{super()._footer()} The seed {self.seed} gives this page again."
@@ -80,7 +84,8 @@ def build(
 
     The page also covers the network's structure, communities and sudden changes. An analysis that
     does not suit the data says why in its section, and the rest still appears. The report's
-    ``save`` writes the page, and its ``results`` hold each analysis by name.
+    ``save`` writes the page, and its ``results`` hold each analysis by name. From two million links
+    on, the law is learnt and checked on the first million, which ``sample`` records.
 
     Args:
         net: The network, with the time of each link.
@@ -120,34 +125,39 @@ def build(
 
     results["info"] = info = io.info(net)
     results["stats"] = stats = measures.stats(net)
+    if sample := sample_of(net, start):
+        sections.append(sample.section())
+    grown = sample.net if sample else net
     # Shards would change the last digits, and so what the seed draws.
     fit = partial(growth.fit, regimes=True, rivals=True, executor=executor, sharded=False)
     law = attempt(
-        "growth", LAW, lambda: fit(net, model, pooled=pooled, start=start, signed=signed), the_law
+        "growth", LAW, lambda: fit(grown, model, pooled=pooled, start=start, signed=signed), the_law
     )
     replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
     events = cache(partial(fit_events, net, seed, executor))
     if law:
-        hazard = hazard_for_twins(net, ends, events)
+        hazard = hazard_for_twins(grown, ends, events)
         sections += [the_rivals(law), the_regimes(law)]
         # The checks are of the one law that the page states.
         with_regimes, law = law, replace(law, regimes=(), latest=None)
         attempt(
             "goodness",
             CHOICES,
-            lambda: growth.goodness_of_fit(net, law, **replica),
+            lambda: growth.goodness_of_fit(grown, law, **replica),
             who_gets_chosen,
         )
         attempt(
             "twins",
             TWINS,
-            lambda: growth.twins(net, law, count=twins, ends=hazard, **replica),
+            lambda: growth.twins(grown, law, count=twins, ends=hazard, **replica),
             real_and_simulated,
         )
         attempt(
             "forecast",
             FORECAST,
-            lambda: growth.forecast(net, with_regimes, ends=hazard, **replica),
+            sample.refuse_forecast
+            if sample
+            else lambda: growth.forecast(net, with_regimes, ends=hazard, **replica),
             what_comes_next,
         )
     if unexplained := info.repeats + removals(net):
@@ -170,7 +180,7 @@ def build(
     account = law.account if law else None
     sections.insert(0, what_was_read(info, account, stats, rows_are_events=not is_split))
     name = PurePath(info.name).name if info.name else "the network"
-    return Report(f"How {name} grows", _subtitle(net, info), tuple(sections), results, seed)
+    return Report(f"How {name} grows", _subtitle(net, info), tuple(sections), results, seed, sample)
 
 
 def _unsuited(anchor: str, title: str, error: UnsuitableError, *, is_main: bool) -> Section:

@@ -1,6 +1,7 @@
 """The simulator's draws against the slow twin's exact chances."""
 
 from collections import Counter
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,8 @@ import graphtide as gt
 from graphtide.growth._kernels.simulate.draws import OPEN, LinkPlan
 from graphtide.growth.data.history import History
 from graphtide.growth.drawing import simulator
+from graphtide.growth.drawing.past import Past
+from graphtide.growth.forecasting._outer_bootstrap import OuterBootstrap
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.simulation.stages import stages_of
 from tests.reference import growth as slow
@@ -25,7 +28,7 @@ EXTREME = [
 ]
 
 
-def drawn_after(rows, model, directed, size, inward=False, shadowed=True):
+def drawn_after(rows, model, directed, size, inward=False, shadowed=True, takes_over=False):
     """Count many sets of ``size`` partners, or internal links for None, against one graph."""
     history = History(network_of(rows, directed))
     log = history.log
@@ -48,7 +51,8 @@ def drawn_after(rows, model, directed, size, inward=False, shadowed=True):
     labels = [history.label_of(node) for node in range(old)]
     attributes = Attributes(pl.DataFrame(map(slow.attributes_of, labels + [None] * DRAWS)))
     beside = {"shadowed": shadow} if shadowed else {}
-    schedule = [(0, stages_of(model, signed=True)[0].laws)]
+    laws = stages_of(model, signed=True)[0].laws
+    schedule = [(0, laws), *[(len(log.batch_start) - 1, laws)] * takes_over]
     tail, head = simulator.fill(plan, schedule, directed, rng, attributes=attributes, **beside)
     if size:
         events = (tail if inward else head)[links:].reshape(-1, size)
@@ -140,6 +144,41 @@ def test_after_a_long_run(model):
     rows = slow.rows_of(net)[:260] + [(f"n{i}", "0", 1000 + i // 300) for i in range(600)]
     rows += [("1", "n5", 2000), ("m", "n7", 2001), ("2", "n9", 2002)]
     check_sets(rows, model, False, 1)
+
+
+@pytest.mark.parametrize("takes_over", [False, True])
+@pytest.mark.parametrize(
+    "model", ["fitness(2)", "product(fitness(4)^2, age(80)^1)", "product(fitness(2)^-1)"]
+)
+def test_fitness_long_after_a_nodes_last_link(model, takes_over):
+    rows = random_rows(np.random.default_rng(5), steps=200, internal=0.6, tied=0.1)
+    check_sets(rows, model, False, 1, takes_over=takes_over)
+
+
+@pytest.mark.parametrize("tilt", [-0.3, 0.25])
+def test_assortativity_for_choosers_of_every_size(tilt):
+    hubs = [
+        (hub, leaf, 0) for hub, size in enumerate((70, 20, 9, 4)) for leaf in range(5, 5 + size)
+    ]
+    rows = [*hubs, (4, 5, 1), (5, 6, 2), (0, 3, 3)]
+    model = f"degree then product(degree^0.5, assortativity^{tilt})"
+    check_links(rows, model, False)
+    check_sets(rows, model, False, 2)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_past_that_is_copied_grows_what_one_that_is_replayed_does(directed):
+    model = "0.3*activity(20) + 0.2*product(activity(5)^1.5) + 0.2*triangles + 0.3*closure"
+    net = gt.growth.simulate(
+        model, nodes=60, links_per_node=2, internal_links=2, directed=directed, rng=1
+    )
+    history, laws = History(net), stages_of(model)[0].laws
+    pace, past = OuterBootstrap.of(history, history.scored), Past(history.log)
+    for seed in range(4):
+        plan, _ = pace.continued(50, np.random.default_rng(seed))
+        later, random = (past.batches, laws), partial(np.random.default_rng, seed)
+        plain = simulator.fill(plan, [(0, {"new": simulator.BLIND}), later], directed, random())
+        assert np.array_equal(simulator.fill(plan, [later], directed, random(), past=past), plain)
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -147,7 +147,8 @@ def test_fitness_between_reviews_is_that_of_the_slow_twin(term, two_mode, direct
 
 def test_a_law_that_takes_over_finds_each_fitness_as_last_judged():
     net = gt.growth.simulate("fitness(2)", nodes=150, links_per_node=1, internal_links=2, rng=1)
-    plan, laws = replayed(History(net)), {"new": parse_law("fitness(2)").filled()}
+    # Under a positive exponent, weights are renewed as they are drawn, and so use up other numbers.
+    plan, laws = replayed(History(net)), {"new": parse_law("product(fitness(2)^-1)").filled()}
     twin = simulator.fill(plan, [(0, laws)], False, np.random.default_rng(3))
     relay = simulator.fill(plan, [(0, laws), (401, laws)], False, np.random.default_rng(3))
     assert np.array_equal(twin, relay)

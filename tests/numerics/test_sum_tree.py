@@ -40,5 +40,20 @@ def test_picks_follow_the_running_sum(items):
     assert not trees[[0, 2]].any()
 
 
+@numba.njit
+def add_up_all(trees, first_leaf, items):
+    sum_tree.add_up_all(trees, 1, first_leaf, items)
+
+
+@pytest.mark.parametrize("items", [1, 8, 9, 700])
+def test_adding_up_a_whole_tree_equals_putting_each_weight(items):
+    weights = np.random.default_rng(items).random(items)
+    (one, first_leaf), (other, _) = sum_tree.sum_trees(2, items), sum_tree.sum_trees(2, items)
+    put(one, first_leaf + np.arange(items), weights)
+    other[1, first_leaf : first_leaf + items] = weights
+    add_up_all(other, first_leaf, items)
+    assert other == pytest.approx(one)
+
+
 def test_an_empty_tree_has_nothing_to_pick():
     assert pick(*sum_tree.sum_trees(2, 20), 0.5) == -1

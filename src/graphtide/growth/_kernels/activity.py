@@ -63,6 +63,13 @@ def remember(
             memories.clock[node] = stop
 
 
+@bare_kernel
+def recall(memories: Memories, weights: NodeWeights, tail: Ints, head: Ints, starts: Ints) -> None:
+    """The same for each of the batches that lie between ``starts``."""
+    for batch in range(len(starts) - 1):
+        remember(memories, weights, tail, head, starts[batch], starts[batch + 1])
+
+
 def past_levels(log: LinkLog, past: Ints, rate: float) -> Floats:
     """For a history that is known: each node's level after each of its links, from ``past`` on."""
     levels, nodes = np.ones(past[-1]), len(past) - 1

@@ -25,7 +25,7 @@ from graphtide.results import Chart, Description, Provenance, Result, Text, Text
 from graphtide.results.charts import grid
 from graphtide.results.text import percent
 
-_DRAWS_IN_ALL = 2_000_000
+_DRAWS_IN_ALL = 1_000_000
 _NOTABLE = 0.02
 _BIN_RATIO = 1.6
 

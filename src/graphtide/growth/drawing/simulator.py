@@ -8,7 +8,7 @@ from itertools import compress, product
 import numpy as np
 
 from graphtide.core.arrays import Bools, Ints
-from graphtide.growth._kernels.activity import blank_memories
+from graphtide.growth._kernels.activity import blank_memories, recall
 from graphtide.growth._kernels.graph import GrowingGraph, empty_graph
 from graphtide.growth._kernels.link_log import LinkLog, count_sides
 from graphtide.growth._kernels.node_weights import DEGREE
@@ -18,6 +18,7 @@ from graphtide.growth._kernels.simulate.candidates import TILT_STEP, TILTS, Samp
 from graphtide.growth._kernels.simulate.draws import NO_SEATS, OPEN, PEER, LinkPlan
 from graphtide.growth._kernels.simulate.weight_trees import WeightTrees
 from graphtide.growth._kernels.walks import Walks, blank_frontier
+from graphtide.growth.drawing.past import Past
 from graphtide.growth.model.attributes import Attributes
 from graphtide.growth.model.law import (
     DRAWS,
@@ -45,7 +46,7 @@ from graphtide.numerics.sum_tree import sum_trees
 
 Laws = Mapping[Role, Law]
 Schedule = Sequence[tuple[int, Laws]]
-"""Laws, each with the batch at which it takes over. The first takes over at 0."""
+"""Laws, each with the batch at which it takes over. The first does at 0, or after a past."""
 
 BLIND = Law((Term((TermFactor("random"),), 1.0),))
 """It keeps no weights, so it is the quickest law for links that leave nothing to draw."""
@@ -60,11 +61,12 @@ def fill(
     *,
     shadowed: LinkLog | None = None,
     attributes: Attributes | None = None,
+    past: Past | None = None,
 ) -> tuple[Ints, Ints]:
     """The tails and heads of the plan, with its open ends drawn. Every number must be written.
 
     Beside a ``shadowed`` history, each draw is made against that history's graph, not its own,
-    and none is a copy.
+    and none is a copy. A plan that begins with a ``past`` needs laws only for what follows.
     """
     seat = plan.seat if shadowed is None else NO_SEATS
     seated = np.empty(seat.max(initial=-1) + 1, np.int32)
@@ -72,6 +74,8 @@ def fill(
     nodes, links = int(plan.batch_nodes[-1]), len(plan.tail)
     two_mode = bool(len(plan.side))
     sizes = plan.batch_nodes, links, min(nodes, links)
+    if past:
+        sizes = plan.batch_nodes, links, min(nodes, past.top_degree + links - len(past.log.tail))
     population = Population(*sizes, attributes or Attributes(), plan.side, plan=blank)
     roles = _roles_in(plan)
     for _, laws in schedule:
@@ -80,19 +84,25 @@ def fill(
         schedule = [(first, only_for(laws, roles)) for first, laws in schedule]
     terms = [term for _, laws in schedule for law in laws.values() for term in _in_use(law)]
     random = splitmix.seeded(rng)
-    is_plain = shadowed is None and len(schedule) == 1 and not (two_mode or len(seated))
+    is_plain = shadowed is None and len(schedule) == 1 and not (past or two_mode or len(seated))
     if is_plain and not _needs_pairs(plan, directed):
         lines = _envelopes(plan, law_for(schedule[0][1], "new"), population)
         if lines:
             envelopes.grow(plan, lines, np.zeros(nodes, np.int32), random)
             return plan.tail, plan.head
     graph = _graph_for(plan, terms, directed)
+    if past:
+        past.fill_graph(graph)
     added = plan if shadowed is None else shadowed
     stops = [*(first for first, _ in schedule[1:]), len(plan.batch_start) - 1]
     side_nodes = count_sides(plan.side, plan.batch_nodes if two_mode else plan.batch_nodes[:0])
     for (first, laws), stop in zip(schedule, stops, strict=True):
         trees, sampler = _prepare(laws, population, random)
-        real = added.tail, added.head, shadowed is not None
+        real, starts = (added.tail, added.head, shadowed is not None), plan.batch_start[: first + 1]
+        if trees.weights.memories and past and first == past.batches:
+            past.fill_memories(trees.memories, trees.weights)
+        elif trees.weights.memories and first:
+            recall(trees.memories, trees.weights, added.tail, added.head, starts)
         draws.grow(plan, seated, side_nodes, *real, graph, trees, sampler, first, stop)
     return plan.tail, plan.head
 

@@ -165,7 +165,7 @@ def forecast(
     logs = max(keep, twin_count(None, int(stops[-1]))) if live else keep
     found = _look_ahead(history, whole, law, window, stops, top, given, logs, random, executor)
     if widen:
-        random = rehearsing.spawn(_rehearsal.RUNS)
+        random = rehearsing.spawn(min(runs // 2, _rehearsal.RUNS))
         if misses := _rehearsal.rehearse(history, law, ahead, earliest, random, executor):
             found = _rehearsal.widened(found, misses)
     found = _within_reach(found)

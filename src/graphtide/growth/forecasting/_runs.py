@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from graphtide.growth.data.history import History
 from graphtide.growth.diagnostics.records import Band
 from graphtide.growth.diagnostics.twins import band_of, measured, twin_count
 from graphtide.growth.drawing import simulator
+from graphtide.growth.drawing.past import Past
 from graphtide.growth.forecasting._kept_futures import AddedLinks
 from graphtide.growth.forecasting._latest_law import LatestLaw
 from graphtide.growth.forecasting._outer_bootstrap import OuterBootstrap
@@ -29,7 +31,6 @@ from graphtide.numerics.adjacency import degrees
 from graphtide.numerics.tails import Z95
 
 NEVER_FALL = COUNTS - {"links"}
-_IDLE: simulator.Laws = {"new": simulator.BLIND}
 _NO_PAIRS = Pairs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
@@ -58,6 +59,11 @@ class Futures:
     keep: int = 0
     """How many of the first futures keep their links."""
     watched: Pairs = _NO_PAIRS
+
+    @cached_property
+    def past(self) -> Past:
+        assert self.population.log is not None
+        return Past(self.population.log)
 
     def grow(
         self, random: Sequence[np.random.Generator], executor: Executor | None, title: str
@@ -91,13 +97,9 @@ class Futures:
             frame = frame[np.concatenate([np.arange(len(self.degree)), copied])]
 
         def fill(laws: simulator.Laws) -> tuple[Ints, Ints, LinkPlan]:
-            schedule = [(0, _IDLE), (len(past.batch_start) - 1, laws)]
+            schedule, attributes = [(self.past.batches, laws)], Attributes(frame, side=plan.side)
             ends = simulator.fill(
-                plan,
-                schedule,
-                self.pace.directed,
-                rng,
-                attributes=Attributes(frame, side=plan.side),
+                plan, schedule, self.pace.directed, rng, attributes=attributes, past=self.past
             )
             return *ends, plan
 

@@ -218,7 +218,8 @@ def grow(
     """Draw the plan's open ends in these batches, and after each add the links ``tail``-``head``.
 
     Those are the plan's own arrays or, for a ``shadow``, the links of a real history. The nodes
-    that are old at ``first_batch`` enter the trees first, so new trees can take over from others.
+    that are old at ``first_batch`` enter the trees first, so new trees can take over from others,
+    once their memories hold the earlier links.
     ``side_nodes`` is as in ``LinkLog``. ``seated`` is room for the node in each seat.
     """
     changed = judged = plan.batch_nodes[first_batch]
@@ -226,8 +227,6 @@ def grow(
     for node in range(changed):
         graph.touched[node], graph.state[node, STAMP] = node, first_batch
     remembers, starts = len(trees.memories.factor) > 0, plan.batch_start
-    for batch in range(first_batch if remembers else 0):
-        remember(trees.memories, trees.weights, tail, head, starts[batch], starts[batch + 1])
     for batch in range(first_batch, stop_batch):
         reweigh(trees, graph, changed, judged, plan.batch_nodes[batch], two_mode)
         old = plan.batch_nodes[batch], plan.batch_nodes[batch]

@@ -105,11 +105,31 @@ def test_an_exponent_that_shows_nothing_puts_a_term_in_no_family_of_effects(dire
 
 def test_terms_of_one_name_are_told_apart(directed):
     law = fit(directed, "new: random; internal: 0.5*product(degree) + 0.5*product(in_degree)")
-    assert "product #1" in law.summary()
-    assert "product #2" in law.summary()
-    assert law.figures()["profiles"].draw()[1].title["text"].endswith("of product #2")
+    names = ["product(degree)", "product(in_degree)"]
+    assert all(f"{name} " in law.summary() for name in names)
+    assert law.figures()["profiles"].draw()[1].title["text"].endswith("of product(in_degree)")
+    assert labels(law.figures()["weights"].draw()[1]) == names
+    assert labels(law.figures()["shapes"].draw()[0]) == [
+        "product(degree): degree",
+        "product(in_degree): in_degree",
+    ]
+    weights = [each for each in law.to_dict()["parameters"][1:] if each["name"] == "weight"]
+    assert [(each["term"], each["label"]) for each in weights] == [("product", n) for n in names]
+    assert law.to_frame()["label"].unique(maintain_order=True).to_list() == ["random", *names]
+    assert law.parameter("product(in_degree)").position == 1
     twice = fit(directed, "0.5*degree + 0.5*degree").figures()["weights"].draw()[0]
     assert labels(twice) == ["degree #1", "degree #2"]
+
+
+@pytest.mark.parametrize(("partners", "chance"), [(1, 1.0), (2, 0.5), (4, 0.25)])
+def test_closure_counts_as_chance_on_a_newcomers_first_draw(partners, chance):
+    net = gt.growth.simulate("random", nodes=100, links_per_node=partners, rng=1)
+    law = fit(net, "0.6*closure + 0.1*degree + 0.1*age(9) + 0.1*recent(9) + 0.1*triangles")
+    [panel] = law.figures()["families"].draw()
+    shares = {row["term"]: row["weight"] for row in panel.data["values"]}
+    assert shares["blind chance"] == pytest.approx(0.6 * chance)
+    assert shares.get("friends of friends", 0) == pytest.approx(0.6 * (1 - chance))
+    assert sum(shares.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

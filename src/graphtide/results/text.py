@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # C0 and C1 but for tab and newline; line separators; marks of direction; a name's undecoded bytes.
 _CONTROL = re.compile(
@@ -45,3 +45,11 @@ def listed(items: Iterable[str]) -> str:
     """``a, b and c``."""
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With #1, #2 and so on after those that are alike."""
+    return [
+        name if names.count(name) == 1 else f"{name} #{names[: place + 1].count(name)}"
+        for place, name in enumerate(names)
+    ]

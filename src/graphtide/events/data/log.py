@@ -1,5 +1,6 @@
 """A network's events as choices, and who could have been chosen at each."""
 
+import hashlib
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -66,6 +67,15 @@ class EventLog:
         earlier = EventLog(net, self_loops=self.self_loops, closed=self.closed)
         earlier.covariates = self.covariates
         return earlier
+
+    def digest(self) -> str:
+        """Tells logs apart whatever their nodes' names, by how busy each event's ends are."""
+        (source, target, time), nodes = self.events, self.net.node_count
+        busy = np.bincount(source, minlength=nodes) + np.bincount(target, minlength=nodes)
+        marks = busy[source] * (busy[target] + self.directed)
+        by_time = np.add.reduceat(marks, np.flatnonzero(np.append(True, time[1:] != time[:-1])))
+        listed = len(self._changes[0])
+        return hashlib.sha256(np.append(by_time, listed).astype("<i8").tobytes()).hexdigest()[:16]
 
     def setting(self, role: Role) -> Setting:
         return Setting(self.net, role, self.directed, self.covariates, own_rules=self.own_rules)

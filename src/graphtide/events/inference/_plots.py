@@ -1,7 +1,7 @@
 """Charts of an event model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,20 +13,29 @@ from graphtide.events.model.formula import Term
 from graphtide.events.model.parameter import EventParameter
 from graphtide.network import Clock
 from graphtide.results import alt, charts
+from graphtide.results.coefficients import Coefficient, coefficient_panel
+from graphtide.results.text import numbered
 
 
-def weights(role: Role, parameters: Sequence[EventParameter]) -> Any:
-    data = [
-        {"effect": each.effect, "weight": each.estimate, "low": each.low, "high": each.high}
-        for each in parameters
-        if each.name == "weight" and not each.unsettled
-    ]
-    base = charts.chart_of(data).encode(charts.name_axis("effect").axis(labelLimit=280))
-    bars = base.mark_rule(color=charts.MODELLED).encode(alt.X("low:Q", title="weight"), x2="high:Q")
-    dots = base.mark_point(filled=True, opacity=1, color=charts.MODELLED).encode(x="weight:Q")
-    zero = charts.chart_of([{"weight": 0}]).mark_rule(color=charts.PALETTE[6]).encode(x="weight:Q")
+def coefficients(role: Role, parameters: Sequence[EventParameter], clock: Clock) -> list[Any]:
+    """A panel of the weights, and one of any fitted half-lives."""
+    lengths = [each for each in parameters if each.name == "half_life"]
+    longest = max((each.estimate for each in lengths), default=0.0) * clock.per_length
+    unit, size = _unit(clock, longest)
+
+    def numbers(name: str, scale: float) -> Iterator[Coefficient]:
+        named = [each for each in parameters if each.name == name]
+        for label, each in zip(numbered([each.effect for each in named]), named, strict=True):
+            low, high = (None if end is None else end * scale for end in (each.low, each.high))
+            yield Coefficient(label, each.estimate * scale, low, high)
+
     note = "Each weight, with a 95% interval. Above 0, the effect makes a choice likelier."
-    return charts.titled(zero + bars + dots, TITLES[role], note, width=300)
+    return coefficient_panel(numbers("weight", 1.0), TITLES[role], note) + coefficient_panel(
+        numbers("half_life", clock.per_length / size),
+        TITLES[role],
+        f"Each fitted half-life{unit}, with a 95% interval",
+        logarithmic=True,
+    )
 
 
 def fading(terms: Sequence[Term], clock: Clock) -> list[Any]:

@@ -131,5 +131,6 @@ def event_fit(log: EventLog, parts: Sequence[RoleFit], provenance: Provenance) -
         self_loops_set_aside=log.loops_set_aside,
         listed=log.closed,
         clock=log.net.clock,
+        digest=log.digest(),
         provenance=provenance,
     )

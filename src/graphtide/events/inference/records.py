@@ -26,3 +26,7 @@ class EventRole:
     """Then also a fit of a few of them. Those of a large model mean little one by one."""
     redundant: int = 0
     """How many fitted numbers add nothing to the others. AIC does not count them."""
+    block_choices: tuple[int, ...] = ()
+    block_log_likelihoods: tuple[float, ...] = ()
+    """Both for each of a few blocks of time, by which ``compare`` tests two models. With rivals,
+    the log-likelihood is that among them, which the fit maximised."""

@@ -39,6 +39,8 @@ class EventFit(Result):
     clock: Clock
     ends: LinkEnds | None = None
     """The role ``end``, if it was fitted."""
+    digest: str | None = None
+    """Of the events, by which ``compare`` knows whether two models explain the same ones."""
 
     def parameter(
         self, effect: str, name: str = "weight", role: str | None = None
@@ -89,9 +91,9 @@ class EventFit(Result):
         return pl.DataFrame(list(map(asdict, self.parameters)), names, infer_schema_length=None)
 
     def plot(self) -> Chart:
-        """Each role's weights, and how the memory of an event fades."""
+        """Each role's weights and half-lives, and how the memory of an event fades."""
         formula, panels = parse_fitted(self.model), []
         for role in self.roles:
-            panels += [_plots.weights(role.role, self._of(role))]
+            panels += _plots.coefficients(role.role, self._of(role), self.clock)
             panels += _plots.fading(formula[role.role], self.clock)
         return charts.grid(panels + (self.ends.panels() if self.ends else []))

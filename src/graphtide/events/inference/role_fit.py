@@ -28,6 +28,7 @@ from graphtide.numerics.tails import Z95
 
 SEARCH_CHOICES = 40_000
 _EARLIER, _FEWEST_HELD_OUT = 0.8, 5
+_BLOCKS = 40
 
 
 class RoleFit(NamedTuple):
@@ -150,6 +151,9 @@ def _fitted(
             length = math.exp(logs[at]) / sample.log.net.clock.per_length
             with np.errstate(divide="ignore"):
                 parameters.append(_half_life(number, length, *(slope / abs(weights[at])).tolist()))
+    # Cut by the whole log, so that the blocks of any two samples of it line up.
+    times = sample.log.net.time
+    block = np.searchsorted(times, sample.questions.time) * _BLOCKS // len(times)
     account = EventRole(
         sample.role,
         len(design.size),
@@ -158,6 +162,8 @@ def _fitted(
         float(logit.log_likelihoods(point.weights, among_all=True).sum()),
         float(-np.log(design.size).sum()),
         redundant=optimiser.redundant(free),
+        block_choices=tuple(np.bincount(block, minlength=_BLOCKS).tolist()),
+        block_log_likelihoods=tuple(np.bincount(block, point.log_likelihoods, _BLOCKS).tolist()),
     )
     written = [replace(term, weight=weights[at]) for at, term in enumerate(terms)]
     return RoleFit(written, parameters, account)

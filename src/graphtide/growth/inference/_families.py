@@ -64,15 +64,24 @@ _BY_DEGREE = {
 
 def shares_of(part: RoleFit, draw: Draw | None, directed: bool) -> list[Share]:
     """The families of one mixture, the heaviest first."""
-    members = defaultdict(list)
+    members, weights = defaultdict(list), defaultdict[Family, float](float)
     for term, numbers in terms_of(part):
         if term.draw == draw:
-            members[family_of(_settled(term, numbers), part, directed)].append((term, numbers))
+            for family, share in families_of(_settled(term, numbers), part, directed).items():
+                members[family].append((term, numbers))
+                weights[family] += share * numbers["weight"].estimate
     shares = (
-        Share(family, sum(each["weight"].estimate for _, each in terms), terms, _memories(terms))
-        for family, terms in members.items()
+        Share(each, weights[each], terms, _memories(terms)) for each, terms in members.items()
     )
     return sorted(shares, key=lambda share: -share.weight)
+
+
+def families_of(term: Term, part: RoleFit, directed: bool) -> dict[Family, float]:
+    """Each with its share of the term's choices. On a first draw, a walk has nowhere to start."""
+    later = family_of(term, part, directed)
+    first = family_of(replace(term, draw=term.draw or "first"), part, directed)
+    shares = {first: part.first_draws, later: 1 - part.first_draws}
+    return {later: 1.0} if first == later else {key: each for key, each in shares.items() if each}
 
 
 def family_of(term: Term, part: RoleFit, directed: bool) -> Family:

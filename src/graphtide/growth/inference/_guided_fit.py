@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from graphtide.growth.data.protocol import HistoryLike
+from graphtide.growth.inference._comparable import by_block
 from graphtide.growth.inference.records import Parameter, RoleFit
 from graphtide.growth.inference.unsettled import for_twins
-from graphtide.growth.likelihood.objective import log_likelihood
+from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import Law, Role
 from graphtide.growth.model.parameters import Space, slots_of
@@ -30,7 +31,9 @@ def as_guided(fit: RoleFit, law: Law, history: HistoryLike, role: Role, batches:
         both = replace(number, estimate=value, low=low, high=high, likeliest=number.estimate)
         return for_twins(both)
 
-    value = log_likelihood(history, parse_law(law.text()), (role,), batches)
+    written = Likelihood(history, parse_law(law.text()), (role,), batches)
+    written.sample_orders(written.space.start)
+    value = written.value(written.space.start)
     return replace(
         fit,
         model=law.text(),
@@ -38,6 +41,7 @@ def as_guided(fit: RoleFit, law: Law, history: HistoryLike, role: Role, batches:
         log_likelihood=value,
         c0=math.exp((value - fit.random_log_likelihood) / fit.choices),
         parameters=tuple(map(moved, fit.parameters, _numbers(law, history.population))),
+        **(by_block(written, written.space.start) if fit.block_choices else {}),
     )
 
 

@@ -1,13 +1,18 @@
 """A fitted law taken apart for a reader: its draws, its terms, and each factor's numbers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from textwrap import shorten
 from typing import NamedTuple
 
+from graphtide.core.errors import InputError
 from graphtide.growth.inference.records import Parameter, RoleFit, Scope
-from graphtide.growth.model import Term, TermFactor, parse_law
+from graphtide.growth.model import RULES, Term, TermFactor, parse_law
 from graphtide.growth.model.law import Draw
 from graphtide.growth.model.rule import DRAWN, GROUPS
 from graphtide.network.modes import singular
+from graphtide.results.text import numbered
 
 Numbers = Mapping[str, Parameter]
 """A term's numbers by name, in the order of its factors, after its weight."""
@@ -43,12 +48,15 @@ def terms_of(part: RoleFit) -> list[tuple[Term, Numbers]]:
 def factors_of(term: Term, numbers: Numbers) -> Iterator[FittedFactor]:
     """Those that have anything to read in the draws that the term makes."""
     weight, *rest = numbers.values()
+    return (f for f in _with_numbers(term, rest) if not is_idle(f.factor, weight.role, term.draw))
+
+
+def _with_numbers(term: Term, rest: list[Parameter]) -> Iterator[FittedFactor]:
+    """It uses up ``rest``, which are the term's numbers after its weight."""
     for factor in term.factors:
         shapes = [rest.pop(0) for _ in factor.rule.shapes]
         has_exponent = rest and rest[0].name.partition("(")[0] == factor.label().partition("(")[0]
-        exponent = rest.pop(0) if has_exponent else None
-        if not is_idle(factor, weight.role, term.draw):
-            yield FittedFactor(factor, shapes, exponent)
+        yield FittedFactor(factor, shapes, rest.pop(0) if has_exponent else None)
 
 
 def is_idle(factor: TermFactor, role: Scope, draw: Draw | None) -> bool:
@@ -81,16 +89,53 @@ def written_terms(part: RoleFit) -> set[int]:
     return {at for at, text in enumerate(part.terms) if len(text) <= _LONGEST_LABEL} - fitted
 
 
+def open_terms(part: RoleFit) -> list[tuple[Term, Parameter, list[FittedFactor]]]:
+    """Each term as it was asked for, with its fitted numbers left out; its weight; its factors."""
+    found = []
+    for position, term in enumerate(parse_law(part.model).terms):
+        weight, *rest = (each for each in part.parameters if each.position == position)
+        factors = [each._replace(factor=_opened(each)) for each in _with_numbers(term, rest)]
+        asked = replace(term, factors=tuple(each.factor for each in factors))
+        found.append((asked, weight, factors))
+    return found
+
+
+def _opened(fitted: FittedFactor) -> TermFactor:
+    factor, shapes, exponent = fitted
+    written = (v if each.fixed else None for v, each in zip(factor.shapes, shapes, strict=True))
+    is_open = exponent is not None and not exponent.fixed
+    return replace(factor, shapes=tuple(written), exponent=None if is_open else factor.exponent)
+
+
 def labels_of(part: RoleFit) -> list[str]:
     """A short name for each term, which no other term of its mixture has."""
-    written = written_terms(part)
-    labels = []
-    for draw in draws_of(part, False):
-        weights = (p for p in part.parameters if p.name == "weight" and p.draw == draw)
-        labels += numbered(
-            [part.terms[p.position] if p.position in written else p.term for p in weights]
-        )
-    return labels
+    weights = [each for each in part.parameters if each.name == "weight"]
+    if all(each.label for each in weights):
+        return [each.label for each in weights]
+    try:
+        names = [_label(term) for term, _, _ in open_terms(part)]
+    except (InputError, IndexError, ValueError):
+        # A saved law opens even where one of its terms has not been added.
+        written = written_terms(part)
+        names = [part.terms[p.position] if p.position in written else p.term for p in weights]
+    mixtures = groupby(zip(weights, names, strict=True), key=lambda each: each[0].draw)
+    return [label for _, each in mixtures for label in numbered([name for _, name in each])]
+
+
+def _label(term: Term) -> str:
+    """As a formula asks for it or, if that is long, by its factors' names alone."""
+    # The levels of an attribute, and the knots of a curve, were asked for as one factor.
+    factors = (
+        replace(each, level=None, shapes=() if each.name == "above" else each.shapes)
+        if each.exponent is None
+        else each
+        for each in term.factors
+    )
+    text = replace(term, factors=tuple(dict.fromkeys(factors))).text(3)
+    if len(text) <= _LONGEST_LABEL or not term.is_product:
+        return text
+    bare = (replace(each, shapes=(), level=None).label() for each in term.factors)
+    return f"product({shorten(', '.join(dict.fromkeys(bare)), _LONGEST_LABEL, placeholder=' …')})"
 
 
 def names_of(part: RoleFit) -> list[str]:
@@ -103,9 +148,16 @@ def names_of(part: RoleFit) -> list[str]:
     ]
 
 
-def numbered(names: Sequence[str]) -> list[str]:
-    """With #1, #2 and so on after those that are alike."""
-    return [
-        name if names.count(name) == 1 else f"{name} #{names[: place + 1].count(name)}"
-        for place, name in enumerate(names)
-    ]
+def shapes_of(part: RoleFit) -> list[tuple[Parameter, str, bool]]:
+    """Each fitted shape and exponent, a name that no other of its term has, and if it is a scale.
+
+    A scale, such as a memory, is above zero, and is best read on a logarithmic axis.
+    """
+    scales = {shape.name for rule in RULES.values() for shape in rule.shapes if shape.logarithmic}
+    found = []
+    for _, numbers in groupby(part.parameters, key=lambda each: each.position):
+        fitted = [each for each in numbers if each.name != "weight" and not each.fixed]
+        names = numbered([each.name for each in fitted])
+        for each, name in zip(fitted, names, strict=True):
+            found.append((each, name, each.name.rpartition(".")[2] in scales))
+    return found

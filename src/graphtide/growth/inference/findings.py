@@ -96,7 +96,7 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
         return f"{often}, {_picked(part, directed, *share.terms[0])}"
     aside = ""
     if any(term.reads("neighbours") for term, _ in share.terms):
-        aside = " (from the second choice on)" * (
+        aside = " (never as a first choice)" * (
             makes_first_draws and share.family != _families.CHANCE
         )
     elif share.memories and "lately" in share.family.picks:

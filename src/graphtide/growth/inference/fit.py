@@ -20,6 +20,7 @@ from graphtide.growth.distributed.in_memory import SharedHistory
 from graphtide.growth.distributed.on_disk import stored
 from graphtide.growth.distributed.storage_choice import goes_out_of_core
 from graphtide.growth.inference._candidates import Proposal
+from graphtide.growth.inference._comparable import digest_of
 from graphtide.growth.inference._expansion import bound, with_room_to_move
 from graphtide.growth.inference._guidance import guided
 from graphtide.growth.inference._guided_fit import as_guided
@@ -275,5 +276,6 @@ def _assembled(
         outer=fit_outer(history, history.scored),
         clock=history.clock,
         sides=history.sides,
+        digest=digest_of(history),
         provenance=Provenance(settings),
     )

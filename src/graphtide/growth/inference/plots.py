@@ -1,7 +1,7 @@
 """Pictures of a growth law, as unstyled panels."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import wrap
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Floats
-from graphtide.growth.inference._families import family_of, shares_of
-from graphtide.growth.inference._readings import draws_of, is_long, names_of, numbered
+from graphtide.growth.inference._families import families_of, shares_of
+from graphtide.growth.inference._readings import draws_of, is_long, labels_of, names_of, shapes_of
 from graphtide.growth.inference.records import Change, Curve, ProfileCurve, RoleFit
 from graphtide.growth.inference.wording import interval
 from graphtide.growth.model import parse_law
@@ -19,6 +19,8 @@ from graphtide.measures.plots import clock_axis
 from graphtide.network import Clock
 from graphtide.results import Figure, alt, charts
 from graphtide.results.charts import ALERT, MODELLED, OBSERVED, chart_of, records, rows
+from graphtide.results.coefficients import Coefficient, coefficient_panel
+from graphtide.results.text import numbered
 
 SIZE = {"width": 340, "height": 190}
 _LABEL_WIDTH = 30
@@ -58,6 +60,11 @@ def figures(
             lambda: list(map(_families, mixtures)), "The weight of each family of terms."
         )
     found["weights"] = Figure(lambda: list(map(_weights, mixtures)), "The weight of each term.")
+    if any(map(_coefficients, mixtures)):
+        found["shapes"] = Figure(
+            lambda: [panel for each in mixtures for panel in _shapes(each)],
+            "Each fitted exponent and shape, with its interval.",
+        )
     if any(part.profiles for part in roles):
         found["profiles"] = Figure(
             lambda: [_profile(part, curve) for part in roles for curve in part.profiles],
@@ -77,7 +84,8 @@ def _by_family(mixture: _Mixture, curves: list[Curve]) -> list[Curve]:
     sums: dict[str, Floats] = defaultdict(lambda: np.zeros(len(curves[0].times)))
     for curve in curves:
         term = replace(parse_law(curve.term).terms[0], draw=curve.draw)
-        sums[family_of(term, mixture.part, mixture.directed).title] += curve.weights
+        for family, share in families_of(term, mixture.part, mixture.directed).items():
+            sums[family.title] += share * np.array(curve.weights)
     lines = {title: tuple(weights.tolist()) for title, weights in sums.items()}
     return [replace(curves[0], term=t, weights=w, low=w, high=w) for t, w in lines.items()]
 
@@ -114,11 +122,12 @@ def _over_time(
 
 
 def _families(mixture: _Mixture) -> Any:
+    labels = labels_of(mixture.part)
     data = [
         {
             "term": share.family.title,
             "weight": share.weight,
-            "terms": ", ".join(term.text(3) for term, _ in share.terms),
+            "terms": ", ".join(labels[numbers["weight"].position] for _, numbers in share.terms),
         }
         for share in shares_of(mixture.part, mixture.draw, mixture.directed)
     ]
@@ -128,20 +137,18 @@ def _families(mixture: _Mixture) -> Any:
 
 
 def _weights(mixture: _Mixture) -> Any:
-    part = mixture.part
+    part, labels = mixture.part, labels_of(mixture.part)
     weights = [p for p in part.parameters if p.name == "weight" and p.draw == mixture.draw]
     data = [
         {
-            "term": name,
+            "term": labels[p.position],
             "weight": p.estimate,
             "low": p.low,
             "high": p.high,
             "likeliest": p.likeliest,
             "95% interval": interval(p),
         }
-        for name, p in zip(
-            numbered([part.terms[p.position] for p in weights]), weights, strict=True
-        )
+        for p in weights
     ]
     base = _named(data)
     errors = base.mark_rule(color=OBSERVED, strokeWidth=2).encode(x="low:Q", x2="high:Q")
@@ -149,12 +156,39 @@ def _weights(mixture: _Mixture) -> Any:
     if any(each.likeliest is not None for each in weights):
         chart += base.mark_point(color=ALERT, filled=True, opacity=1).encode(x="likeliest:Q")
         note += ". Dots are the likeliest weights"
-    return charts.titled(chart, mixture.title, note, 40, width=220, height=30 * len(data))
+    row = 38 if any(len(wrap(each, _LABEL_WIDTH)) > 2 for each in labels) else 30
+    return charts.titled(chart, mixture.title, note, 40, width=220, height=row * len(data))
+
+
+def _coefficients(mixture: _Mixture) -> list[tuple[Coefficient, bool]]:
+    """Each shape and exponent that the history bounds, and whether it is a scale."""
+    labels = labels_of(mixture.part)
+    return [
+        (
+            Coefficient(
+                f"{labels[p.position]}: {name}", p.estimate, p.low, p.high, bool(p.unsettled)
+            ),
+            is_scale,
+        )
+        for p, name, is_scale in shapes_of(mixture.part)
+        if p.draw == mixture.draw and p.low is not None and p.unsettled != "no_bounds"
+    ]
+
+
+def _shapes(mixture: _Mixture) -> Iterator[Any]:
+    numbers = _coefficients(mixture)
+    for logarithmic, what in ((False, "Exponents and shapes"), (True, "Memories and other scales")):
+        yield from coefficient_panel(
+            (each for each, is_scale in numbers if is_scale == logarithmic),
+            mixture.title,
+            f"{what}, with 95% intervals",
+            logarithmic=logarithmic,
+        )
 
 
 def _named(data: list[dict[str, Any]]) -> Any:
     """A row a term. A long name is broken in lines, as a cut one could pass for another."""
-    names = (wrap(row["term"], _LABEL_WIDTH, max_lines=2, placeholder=" …") for row in data)
+    names = (wrap(row["term"], _LABEL_WIDTH, max_lines=3, placeholder=" …") for row in data)
     labels = numbered(["\n".join(lines) for lines in names])
     named = (row | {"label": label} for row, label in zip(data, labels, strict=True))
     axis = charts.name_axis("label").axis(labelLimit=220, labelExpr="split(datum.label, '\\n')")

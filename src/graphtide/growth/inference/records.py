@@ -74,6 +74,10 @@ class Parameter:
     likeliest: float | None = None
     """For a number that twins guided: where the likelihood alone puts it. The error and p-value are
     then of that value, and the interval is widened to hold both."""
+    inflation: float | None = None
+    """By how much a likelihood ratio overstates the evidence about it, as links come in bursts."""
+    label: str = ""
+    """A name for its term that no other term of the mixture has, such as ``product(degree)``."""
 
     def is_clear(self, among: int = 1) -> bool:
         """Whether it differs from zero at the 5% level, shared ``among`` so many tests."""
@@ -165,6 +169,11 @@ class RoleFit:
     sides: Sides | None = None
     plain_chance: PlainChance | None = None
     """With two modes: a kind of chance that explains the internal links as well as this law."""
+    first_draws: float = 0.0
+    """The share of its choices that follow no other: a first partner, or a link's first end."""
+    block_choices: tuple[int, ...] = ()
+    block_log_likelihoods: tuple[float, ...] = ()
+    """Both for each of a few blocks of time, by which ``compare`` tests two laws."""
 
     @property
     def explains(self) -> Role | Literal["all"]:

@@ -8,7 +8,7 @@ import polars as pl
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth.data import Account, OuterModel
 from graphtide.growth.inference import _regime_wording, findings, plots, unsettled, wording
-from graphtide.growth.inference._readings import is_long
+from graphtide.growth.inference._readings import is_long, labels_of
 from graphtide.growth.inference.records import (
     Change,
     ChangeKind,
@@ -72,11 +72,21 @@ class GrowthFit(Result):
     """The names of the two modes, if the network had two."""
     guidance: Guidance | None = None
     """Where the twins' statistics guided a search."""
+    digest: str | None = None
+    """Of the history, by which ``compare`` knows whether two laws explain the same one."""
 
     def __post_init__(self) -> None:
-        if self.provenance.version in unsettled.UNMARKED_VERSIONS:
-            regimes = tuple(replace(each, **_with_marks(each.roles)) for each in self.regimes)
-            vars(self).update(_with_marks(self.roles), regimes=regimes)
+        def completed(whole: "GrowthFit | Regime") -> dict[str, Any]:
+            roles = tuple(_completed(part, whole.outer) for part in whole.roles)
+            if self.provenance.version in unsettled.UNMARKED_VERSIONS:
+                roles = tuple(map(unsettled.derived, roles))
+            if roles == whole.roles:
+                return {}
+            return {"roles": roles, "parameters": joined(roles)["parameters"]}
+
+        regimes = tuple(replace(each, **completed(each)) for each in self.regimes)
+        latest = self.latest and replace(self.latest, **completed(self.latest))
+        vars(self).update(completed(self), regimes=regimes, latest=latest)
 
     def parameter(
         self,
@@ -86,11 +96,15 @@ class GrowthFit(Result):
         side: str | None = None,
         draw: Draw | None = None,
     ) -> Parameter:
-        """One number of the law. Where several have it, name its ``role``, ``side`` or ``draw``."""
+        """One number of the law, by its term's bare name or its label.
+
+        Where several have it, name its ``role``, ``side`` or ``draw``.
+        """
         found = [
             parameter
             for parameter in self.parameters
-            if (parameter.term, parameter.name) == (term, name)
+            if term in (parameter.term, parameter.label)
+            and parameter.name == name
             and role in (None, parameter.role)
             and side in (None, parameter.side)
             and draw in (None, parameter.draw)
@@ -184,21 +198,36 @@ class GrowthFit(Result):
         return _frame(rows)
 
     def figures(self) -> dict[str, Figure]:
-        """The parts of ``plot``: ``weights`` and any ``families``, ``profiles`` and ``curves``."""
+        """``weights``, and any ``families``, ``shapes``, ``profiles`` and ``curves``."""
         return plots.figures(self.roles, self.curves, self.changes, self.clock, self.directed)
 
     def plot(self) -> Chart:
-        """Each weight with its interval, the profile of each shape, and the weights over time."""
+        """Each number with its interval, the profile of each shape, and the weights over time."""
         return grid([panel for figure in self.figures().values() for panel in figure.draw()])
 
 
-def _with_marks(roles: tuple[RoleFit, ...]) -> dict[str, Any]:
-    marked = tuple(map(unsettled.derived, roles))
-    return {"roles": marked, "parameters": joined(marked)["parameters"]}
+def _completed(part: RoleFit, outer: OuterModel) -> RoleFit:
+    """With the fields that follow from the others, which a saved file may lack."""
+    if all(each.label for each in part.parameters):
+        return part
+    labels = dict(enumerate(labels_of(part)))
+    numbers = (replace(each, label=labels.get(each.position, "")) for each in part.parameters)
+    return replace(part, parameters=tuple(numbers), first_draws=_first_draws(part, outer))
+
+
+def _first_draws(part: RoleFit, outer: OuterModel) -> float:
+    if part.role == "internal":
+        return 0.5
+    kinds = outer.arrivals_on(int(part.explains == "new target")) if part.side else outer.arrivals
+    internal = outer.internal_links * (part.role == "all")
+    # A newcomer's partners in each direction are a set of their own.
+    sets = sum(kind.share * (bool(kind.outward) + bool(kind.inward)) for kind in kinds)
+    choices = sum(kind.share * (kind.outward + kind.inward) for kind in kinds) + 2 * internal
+    return (sets + internal) / choices if choices else 0.0
 
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     floats = ("estimate", "std_error", "low", "high", "likelihood_ratio", "p_value", "likeliest")
     words = ("unsettled", "side", "draw")
-    kinds = dict.fromkeys(floats, pl.Float64) | dict.fromkeys(words, pl.String)
+    kinds = dict.fromkeys((*floats, "inflation"), pl.Float64) | dict.fromkeys(words, pl.String)
     return pl.DataFrame(rows, schema_overrides=kinds, infer_schema_length=None)

@@ -9,6 +9,7 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.growth.data.protocol import HistoryLike
 from graphtide.growth.inference import signed_weights
+from graphtide.growth.inference._comparable import by_block
 from graphtide.growth.inference.optimiser import LARGE, PRECISE, estimate, softened
 from graphtide.growth.inference.plain_chance import explaining
 from graphtide.growth.inference.profile_likelihood import ProfileLikelihood
@@ -47,6 +48,7 @@ def fit_role(
         start = softened(start, space.region, 2e-3)
         optimum = estimate(likelihood, start, unexplored=[], tolerance=1e-3 if brief else PRECISE)
     possible = optimum.value > -math.inf
+    blocks = {} if brief else by_block(likelihood, optimum.point)
     profile = ProfileLikelihood(likelihood, optimum) if possible and space.dimension else None
 
     tests: dict[int, tuple[float, float]] = {}
@@ -92,6 +94,7 @@ def fit_role(
         side=side,
         sides=history.sides,
         plain_chance=plain_chance,
+        **blocks,
     )
 
 
@@ -135,6 +138,7 @@ def _parameters(
             # An exponent is the log of a ratio of counts, whose variance is one over the rarer.
             is_rare = profile.covariance.model[param, param] > 1 / HANDFUL
         found = number(value, error, low, high, likelihood_ratio=ratio, p_value=p_value)
+        found = replace(found, inflation=float(profile.covariance.inflation(param)))
         return marked(found, is_open, abs(point[space.leads[term]]) * likelihood.choices, is_rare)
 
     found = []

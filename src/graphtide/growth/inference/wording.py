@@ -193,9 +193,10 @@ def _unsettled_notes(part: RoleFit) -> list[str]:
     """What a table of numbers must say of those that are no findings."""
     names: dict[Unsettled, list[str]] = {}
     terms = names_of(part)
+    products = len({each.position for each in part.parameters if each.term == "product"})
     for each in part.parameters:
         if each.unsettled:
-            is_factor = terms[each.position] == "product" and each.name != "weight"
+            is_factor = each.term == "product" and each.name != "weight" and products == 1
             name = each.name if is_factor else f"the {each.name} of {terms[each.position]}"
             names.setdefault(each.unsettled, []).append(name)
     return [f"Don't quote {listed(some)}: {_UNSETTLED[why]}." for why, some in names.items()]

@@ -214,3 +214,21 @@ def test_short_memories_over_a_long_history(model):
     net = gt.growth.simulate(model, nodes=150, links_per_node=2, internal_links=1, rng=6)
     expected = slow.log_likelihood(slow.rows_of(net), slow.law_of(model))
     assert gt.growth.fit(net, model).log_likelihood == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("role", ["new", "internal"])
+@pytest.mark.parametrize("kind", [{}, {"directed": True}, {"two_mode": True}])
+def test_a_stretch_read_from_the_whole_pass_equals_its_own_pass(kind, role):
+    law = parse_law("random + power(0.7) + activity(9) + product(fitness(1)^1, age(30)^1)")
+    sizes = {"nodes": 200, "links_per_node": 2, "internal_links": 2}
+    net = gt.growth.simulate("degree", **sizes, **kind, rng=1)
+
+    def score(history, batches):
+        roles = (history.new_roles[0] if role == "new" else role,)
+        likelihood = Likelihood(history, law, roles, batches)
+        found = likelihood.value_and_gradient(likelihood.space.start)
+        return found.value, *found.gradient
+
+    history = History(net)
+    for batches in (range(90, 300), history.scored, range(40, 200), range(300, 500)):
+        assert score(history, batches) == score(History(net), batches)

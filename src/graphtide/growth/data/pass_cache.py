@@ -1,11 +1,13 @@
 """A memory of recent passes over a history.
 
-A search fits many laws that share terms, and starts each term's shapes from the same values.
+A search fits many laws that share terms, and starts each term's shapes from the same values. A
+search for regimes fits one law to many stretches of the history.
 """
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from threading import Lock
+from typing import NamedTuple
 
 from graphtide.core.arrays import Floats
 
@@ -13,35 +15,57 @@ _MOST_BYTES = 2**28
 _FEWEST_KEPT = 16
 
 
+class Rows(NamedTuple):
+    """Some rows of a table that has the whole history's."""
+
+    first: int
+    values: Floats
+
+
 class PassCache:
     """The columns that a term gave at given numbers. The least recently used go first."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, tuple[Floats, ...]] = OrderedDict()
+        self._kept: OrderedDict[Hashable, list[Rows]] = OrderedDict()
         self._bytes = 0
         self._lock = Lock()
 
     def __reduce__(self) -> tuple[type["PassCache"], tuple[()]]:
         return PassCache, ()
 
-    def recall(self, key: Hashable, *columns: Floats) -> bool:
-        """Fill ``columns``, if they are known."""
+    def recall(self, key: Hashable, *wanted: Rows) -> bool:
+        """Fill these rows, if they lie within those that are known."""
         with self._lock:
             if key not in self._kept:
                 return False
             self._kept.move_to_end(key)
             known = self._kept[key]
-        for column, values in zip(columns, known, strict=True):
-            column.T[:] = values
+        pairs = [
+            (own, kept.values[own.first - kept.first :])
+            for own, kept in zip(wanted, known, strict=True)
+        ]
+        if wanted[0].first < known[0].first or any(
+            len(each) < len(own.values) for own, each in pairs
+        ):
+            return False
+        for own, values in pairs:
+            own.values[:] = values[: len(own.values)]
         return True
 
-    def keep(self, key: Hashable, *columns: Floats) -> None:
-        size = sum(column.nbytes for column in columns)
+    def keep(self, key: Hashable, *found: Rows) -> None:
+        """Unless more rows are known already."""
+        size = _size(found)
         if size * _FEWEST_KEPT > _MOST_BYTES:
             return
-        copies = tuple(column.T.copy() for column in columns)
+        copies = [Rows(each.first, each.values.copy("F")) for each in found]
         with self._lock:
-            self._bytes += 0 if key in self._kept else size
+            if (before := _size(self._kept.get(key, ()))) > size:
+                return
+            self._bytes += size - before
             self._kept[key] = copies
             while self._bytes > _MOST_BYTES:
-                self._bytes -= sum(copy.nbytes for copy in self._kept.popitem(last=False)[1])
+                self._bytes -= _size(self._kept.popitem(last=False)[1])
+
+
+def _size(kept: Iterable[Rows]) -> int:
+    return sum(each.values.nbytes for each in kept)

@@ -16,7 +16,7 @@ from graphtide.growth._kernels.node_weights import DEGREE, NodeWeights
 from graphtide.growth._kernels.sharded import class_totals, classes, exact_sum, neighbours
 from graphtide.growth._kernels.sharded.classes import Classes
 from graphtide.growth.data.choices import Choices
-from graphtide.growth.data.pass_cache import PassCache
+from graphtide.growth.data.pass_cache import PassCache, Rows
 from graphtide.growth.distributed._array_store import Arrays, ArrayStore
 from graphtide.growth.likelihood.passes import Passes
 from graphtide.growth.model.law import ROLES, Role
@@ -150,13 +150,14 @@ class _StoredPasses(PassCache):
     def __init__(self, store: ArrayStore) -> None:
         self._store = store
 
-    def recall(self, key: Hashable, *columns: Floats) -> bool:
-        if name_for(key) not in self._store:
+    def recall(self, key: Hashable, *wanted: Rows) -> bool:
+        first, chosen = wanted[0]
+        if (name := name_for((key, first, len(chosen)))) not in self._store:
             return False
-        columns[0][:] = self._store[name_for(key)]
+        chosen[:] = self._store[name]
         return True
 
-    def keep(self, key: Hashable, *columns: Floats) -> None:
-        chosen, rest = columns
+    def keep(self, key: Hashable, *found: Rows) -> None:
+        (first, chosen), (_, rest) = found
         if chosen.shape[1] == 1 and not len(rest):
-            self._store.put(**{name_for(key): chosen.copy()})
+            self._store.put(**{name_for((key, first, len(chosen))): chosen.copy()})

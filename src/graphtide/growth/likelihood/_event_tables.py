@@ -13,6 +13,7 @@ from graphtide.growth._kernels.likelihood.large_sets import score_large_sets
 from graphtide.growth._kernels.likelihood.mixture import Affinities, Orders, Sets, Sums, TermMixture
 from graphtide.growth._kernels.likelihood.pairs import score_pairs
 from graphtide.growth._kernels.likelihood.small_sets import score_small_sets
+from graphtide.growth.data.pass_cache import Rows
 from graphtide.growth.likelihood.passes import Passes
 from graphtide.growth.model.law import Role, is_new
 
@@ -32,10 +33,15 @@ class EventTable:
         self.events = passes.choices.events[role]
         self.first, self.stop = map(int, self.events.batch_start[[batches.start, batches.stop]])
         self.start = self.events.start[self.first : self.stop + 1] - self.events.start[self.first]
-        draws = 2 if role == "internal" and not passes.choices.log.directed else 1
-        self.chosen = np.zeros((draws * int(self.start[-1]), params))
+        self.draws = 2 if role == "internal" and not passes.choices.log.directed else 1
+        self.chosen = np.zeros((self.draws * int(self.start[-1]), params))
         self.rest = np.zeros((self.stop - self.first if is_new(role) else 0, params))
         self.has_large_sets = passes.has_large_sets(role, batches)
+
+    def columns(self, params: slice) -> tuple[Rows, Rows]:
+        """Those of one term."""
+        choice, event = int(self.events.start[self.first]), self.first * is_new(self.role)
+        return Rows(self.draws * choice, self.chosen[:, params]), Rows(event, self.rest[:, params])
 
     def within(self, found: Affinities) -> Affinities:
         """Those of its own events."""

@@ -207,15 +207,14 @@ class LocalEvaluator:
             if by_candidate and (term.reads("nothing") or term.is_walk):
                 table.fill_random(param)
             elif by_candidate:
-                params = slice(param, space.params(index).stop)
-                columns = table.chosen[:, params], table.rest[:, params]
-                if not cache.recall((table.role, table.batches, known), *columns):
+                columns = table.columns(slice(param, space.params(index).stop))
+                if not cache.recall((table.role, known), *columns):
                     weights = weigh(term, self.passes.population, nudged)
                     span = table.batches.start, table.batches.stop
                     out = TermColumns(*span, table.chosen, table.rest, param)
                     self.passes.weigh_choices(table.role, weights, out)
                     if worth_keeping:
-                        cache.keep((table.role, table.batches, known), *columns)
+                        cache.keep((table.role, known), *columns)
             if term.reads_pairs:
                 found = self.passes.affinities(table.role, term, nudged, table.batches)
                 table.fill_walk(param, found)

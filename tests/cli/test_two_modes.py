@@ -67,7 +67,7 @@ PROPOSALS = {
     "forecast r.csv --model degree --runs 40": "links",
     "design r.csv --budget 2": "contacts",
 }
-OTHERS = {"report", "reconstruct", "survey"}
+OTHERS = {"compare", "report", "reconstruct", "survey"}
 TAKE_NO_NETWORK = {"example", "outages", "dbn", "fill", "wireless"}
 
 
@@ -119,6 +119,14 @@ def test_a_written_network_has_two_sides(run, line):
 def test_a_proposed_link_joins_a_user_to_a_movie(run, line):
     links = json.loads(run(*line.split(), "--json").stdout)[PROPOSALS[line]]
     assert {(each["source"][:4], each["target"][:5]) for each in links} == {("user", "movie")}
+
+
+def test_laws_of_two_modes_are_compared_side_by_side(run):
+    for name in ("degree", "power"):
+        run("fit", "r.csv", "--model", name, "-o", f"{name}.json")
+    done = run("compare", "degree.json", "power.json", "--edges", "r.csv")
+    assert "New users" in done.stdout
+    assert "likelihood ratio" in done.stdout
 
 
 def test_reconstruct_finds_an_old_map_unchanged(run):

@@ -67,6 +67,9 @@ def regrouping_of_blocks(_):
 
 
 MAKERS = {
+    "comparison": lambda net: gt.workflows.compare(
+        [gt.growth.fit(*each) for each in ((net, "degree"), (net, "pfp"), (net.until(200), "pfp"))]
+    ),
     "future_resilience": resilience_ahead,
     "incident": incident_on_a_path,
     "regrouping": regrouping_of_blocks,

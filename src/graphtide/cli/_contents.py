@@ -4,6 +4,7 @@ QUESTIONS = {
     "Start here": ["report", "info", "stats", "example"],
     "How does it grow, and what comes next?": ["fit", "forecast", "attachment", "powerlaw", "rmse"],
     "Who acts next, and towards whom?": ["events"],
+    "Which model is better?": ["compare"],
     "What changed, and when?": ["changes", "watch", "communities", "structure", "distances"],
     "What can reach what, and how soon?": [
         "reach",

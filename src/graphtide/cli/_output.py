@@ -114,8 +114,8 @@ def output_options(what: str = "the table") -> Decorator:
     def decorate(command: Function) -> Function:
         @output_option(
             "-o --output",
-            f"Write {what}. The name's ending chooses: .csv for the table, .json for the "
-            "whole result, .html for a page. Repeat it for several.",
+            f"Write {what}. The name's ending chooses: .csv, .md or .tex for the table, .json for "
+            "the whole result, .html for a page. Repeat it for several.",
             type=OUTPUT,
             multiple=True,
         )

@@ -19,6 +19,7 @@ from graphtide.results.endings import (
     Form,
     form_of,
     graph_format_of,
+    is_markup,
     refuse_workbook,
 )
 
@@ -89,7 +90,7 @@ class _NetworkOutput(Output):
 
     def check_name(self, flag: str, path: str) -> None:
         refuse_workbook(path)
-        if form_of(path) not in ("table", None):
+        if form_of(path) not in ("table", None) or is_markup(path):
             raise InputError(
                 f"{flag} writes a network",
                 hint="Name a .csv, .parquet, .gexf, .graphml or .gml file.",

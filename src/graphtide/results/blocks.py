@@ -59,13 +59,17 @@ class TextTable:
     """The row to stress."""
     also_left: Sequence[int] = ()
     """Later columns that hold words."""
+    headings: Sequence[int] = ()
+    """The rows whose first cell, the only one that is filled, heads those below."""
 
     def to_text(self) -> str:
         rows = [[one_line(cell) for cell in row] for row in [self.header, *self.rows] if row]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for place in reversed([each for each in self.headings if 0 < each < len(self.rows)]):
+            rows.insert(place + bool(self.header), [])
         return "\n".join(
             "  ".join(
-                cell.ljust(widths[place]) if self._is_left(place) else cell.rjust(widths[place])
+                cell.ljust(widths[place]) if self.is_left(place) else cell.rjust(widths[place])
                 for place, cell in enumerate(row)
             ).rstrip()
             for row in rows
@@ -75,18 +79,22 @@ class TextTable:
         head = f"<thead><tr>{self._cells('th', self.header)}</tr></thead>" if self.header else ""
         body = "\n".join(
             ('<tr class="marked">' if place == self.marked else "<tr>")
-            + f"{self._cells('td', row)}</tr>"
+            + (self._heading(row) if place in self.headings else self._cells("td", row))
+            + "</tr>"
             for place, row in enumerate(self.rows)
         )
         return f'<div class="scroll"><table>{head}<tbody>\n{body}\n</tbody></table></div>'
 
-    def _is_left(self, place: int) -> bool:
+    def is_left(self, place: int) -> bool:
         return place < self.left or place in self.also_left
+
+    def _heading(self, row: Sequence[str]) -> str:
+        return f'<th scope="rowgroup" colspan="{len(row)}">{escape(row[0])}</th>'
 
     def _cells(self, tag: str, cells: Iterable[str]) -> str:
         def cell(place: int, text: str) -> str:
             attributes = ' scope="col"' * (tag == "th")
-            if not self._is_left(place):
+            if not self.is_left(place):
                 attributes += ' class="figure"'
             elif len(text) <= _SHORT and re.search("[ -]", text):
                 # A phone would break a date or 1e-08 across lines.

@@ -58,7 +58,7 @@ def coefficient_panel(
         shape = alt.Shape("model:N", title=None).scale(domain=list(models), range=marks)
         base = base.encode(
             alt.YOffset("model:N").scale(domain=list(models), paddingOuter=0.5),
-            charts.colour_key("model", colours).legend(columns=3, symbolOpacity=1),
+            charts.colour_key("model", colours).legend(columns=4, symbolOpacity=1),
         )
     scale = alt.Scale(type="log") if logarithmic else alt.Scale(zero=True)
     x = alt.X("estimate:Q", title=None, scale=scale).axis(tickCount=4, labelSeparation=6)

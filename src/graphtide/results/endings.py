@@ -9,9 +9,11 @@ Form = Literal["result", "table", "page", "picture"]
 
 PARQUET = (".parquet", ".parq", ".pq")
 """What the parts of a folder are called."""
+MARKUP = (".md", ".markdown", ".tex")
+"""Tables for a reader, which are not read back."""
 ENDINGS: dict[Form, tuple[str, ...]] = {
     "result": (".json",),
-    "table": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq"),
+    "table": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq", *MARKUP),
     "page": (".html", ".htm"),
     "picture": (".png", ".svg", ".pdf"),
 }
@@ -20,6 +22,10 @@ ENDINGS: dict[Form, tuple[str, ...]] = {
 def form_of(path: str | Path) -> Form | None:
     name = str(path).lower()
     return next((form for form, endings in ENDINGS.items() if name.endswith(endings)), None)
+
+
+def is_markup(path: str | Path) -> bool:
+    return str(path).lower().endswith(MARKUP)
 
 
 def graph_format_of(path: str | Path) -> str | None:

@@ -59,14 +59,21 @@ def _cut(text: str, longest: int) -> str:
 def frame_table(frame: "pl.DataFrame", most_rows: int) -> tuple[TextTable, str]:
     """The top left of a table, and words for how much of it that is."""
     shown = frame[:most_rows, :_MOST_COLUMNS]
-    rows = [_cut_row([_cell(value) for value in row]) for row in shown.iter_rows()]
-    words = [place for place, dtype in enumerate(shown.dtypes) if not dtype.is_numeric()]
+    table = as_table(shown)
     extent = counted(frame.height, "row")
     if shown.height < frame.height:
         extent = f"the first {shown.height:,} of {extent}"
     if shown.width < frame.width:
         extent += f", and the first {shown.width} of {frame.width:,} columns"
-    return TextTable(_cut_row(shown.columns), rows, left=0, also_left=words), extent
+    rows = list(map(_cut_row, table.rows))
+    return replace(table, header=_cut_row(table.header), rows=rows), extent
+
+
+def as_table(frame: "pl.DataFrame") -> TextTable:
+    """Every cell, as a person reads it."""
+    rows = [[_cell(value) for value in row] for row in frame.iter_rows()]
+    words = [place for place, dtype in enumerate(frame.dtypes) if not dtype.is_numeric()]
+    return TextTable(frame.columns, rows, left=0, also_left=words)
 
 
 def _cell(value: object) -> str:

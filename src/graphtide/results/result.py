@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from graphtide.core.errors import InputError
 from graphtide.core.version import __version__
+from graphtide.results import markup
 from graphtide.results._late_altair import Chart
 from graphtide.results.blocks import Description, Figure, Plain, Text, as_text
-from graphtide.results.endings import form_of
+from graphtide.results.endings import form_of, is_markup
+from graphtide.results.layout import as_table
 from graphtide.results.text import printable
 
 if TYPE_CHECKING:
@@ -103,12 +105,28 @@ class Result(ABC):
         storage.save(self, self.kind, path)
 
     def to_csv(self, path: str | Path) -> None:
-        """Write the main table, whole or not at all. The name may also end in ``.tsv``, ``.csv.gz``
-        or ``.parquet``. Text that a spreadsheet would run as a formula goes behind an apostrophe.
+        """Write the main table, whole or not at all. The name may also end in ``.tsv``,
+        ``.csv.gz``, ``.parquet``, ``.md`` or ``.tex``. Text that a spreadsheet would run as a
+        formula goes behind an apostrophe.
         """
         from graphtide.results.tables import write_table
 
-        write_table(self.to_frame(), path)
+        if is_markup(path):
+            markup.write_markup(self._printed(), path)
+        else:
+            write_table(self.to_frame(), path)
+
+    def to_markdown(self) -> str:
+        """The main table as Markdown."""
+        return markup.to_markdown(self._printed())
+
+    def to_latex(self) -> str:
+        """The main table as LaTeX, for a document that loads the package booktabs."""
+        return markup.to_latex(self._printed())
+
+    def _printed(self) -> markup.Printed:
+        """The main table for a paper, with any notes."""
+        return [as_table(self.to_frame())]
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -10,7 +10,9 @@ from typing import Any
 import polars as pl
 
 from graphtide.core import files
-from graphtide.results.endings import refuse_workbook
+from graphtide.results.endings import is_markup, refuse_workbook
+from graphtide.results.layout import as_table
+from graphtide.results.markup import write_markup
 
 FORMULA_START = r"'*\s*[=+\-@]"
 """Text that a spreadsheet would run. It is written behind an apostrophe, which reading removes."""
@@ -22,6 +24,8 @@ _as_json = partial(json.dumps, ensure_ascii=False, default=str)
 
 def write_table(frame: pl.DataFrame, path: str | Path) -> None:
     """Write CSV, or as the name ends: ``.tsv``, either with ``.gz``, or ``.parquet``.
+
+    For a reader, ``.md`` gives Markdown and ``.tex`` LaTeX, with numbers to six digits.
 
     Text that a spreadsheet would run as a formula goes behind an apostrophe, which
     ``read_table`` removes. Dates are ISO 8601, and a cell that holds a list or a record is JSON.
@@ -39,6 +43,9 @@ def write_table(frame: pl.DataFrame, path: str | Path) -> None:
     """
     name = Path(path).name.lower()
     refuse_workbook(path)
+    if is_markup(path):
+        write_markup([as_table(frame)], path)
+        return
     with files.writing(path) as scratch, ExitStack() as stack:
         # An open file, since polars would treat some names as URLs or expand a leading tilde.
         stream: Any = stack.enter_context(scratch.open("wb"))

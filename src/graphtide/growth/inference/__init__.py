@@ -1,18 +1,24 @@
 """From a history to a fitted law, with its errors, rivals and regimes."""
 
+from graphtide.growth.inference._readings import draws_of, open_terms, shapes_of
 from graphtide.growth.inference._regime_wording import drift_note, regime_tables
 from graphtide.growth.inference.role_fit import fit_role
 from graphtide.growth.inference.wording import (
     guidance_blocks,
     number_blocks,
     rival_name,
+    significance,
 )
 
 __all__ = [
+    "draws_of",
     "drift_note",
     "fit_role",
     "guidance_blocks",
     "number_blocks",
+    "open_terms",
     "regime_tables",
     "rival_name",
+    "shapes_of",
+    "significance",
 ]

@@ -1,0 +1,1 @@
+"""Fitted models side by side, with tests of their differences."""

@@ -100,8 +100,8 @@ def _opened(models: Sequence[Model], names: Sequence[str] | None) -> list[Fitted
         raise InputError(f"the {len(models)} models do not have a name each", hint=hint)
     fits = [load_result(m, _KINDS) if isinstance(m, str | Path) else m for m in models]
     if odd := [type(each).__name__ for each in fits if not isinstance(each, GrowthFit | EventFit)]:
-        hint = "Give fits from growth.fit or events.fit."
-        raise InputError(f"a {odd[0]} is no fitted model", hint=hint)
+        cause = f"a {odd[0]} is no fitted model"
+        raise InputError(cause, hint="Give fits from growth.fit or events.fit.")
     titles = numbered([str(each) for each in names or _names_of(models)])
     if len(set(titles)) < len(titles):
         raise InputError("two models have one name", hint=phrase("Give others with {names}."))

@@ -104,7 +104,7 @@ class FittedEvents(Fitted):
             rivals=tuple(part.rivals for part in parts),
             # Without blocks, only an estimate of the likelihood is known.
             sample=(self.fit.provenance.seed if blocks else self.name, drawn) if drawn else None,
-            redrawn=self.redrawn and self.redrawn.score(roles),
+            redrawn=self.redrawn.score(roles) if self.redrawn else None,
             **blocks,
         )
 

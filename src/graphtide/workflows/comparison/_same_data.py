@@ -67,7 +67,7 @@ def _test(blank: ModelTest, first: Fitted, second: Fitted, roles: Sequence[str])
         return by_blocks("They have the same terms but not the same likelihood")
     if (gain or 0) < -_NO_GAIN:
         return by_blocks("The larger model fits worse than its own special case")
-    nested = replace(blank, better=large.name, degrees_of_freedom=freedom)
+    nested = replace(blank, better=large.name, degrees_of_freedom=float(freedom))
     wald = _wald(nested, nesting)
     inflations = [n.inflation for n, _ in nesting.held if n.inflation is not None]
     if gain is not None and inflations:

@@ -135,7 +135,8 @@ def reasons(tests: Sequence[ModelTest]) -> list[str]:
 
 
 def difference_table(differences: Sequence[Difference]) -> TextTable:
-    rows, headings = [], []
+    rows: list[Row] = []
+    headings = []
     for title, some in groupby(differences, lambda d: f"{d.second} less {d.first}. {d.role}"):
         headings.append(len(rows))
         rows.append([title, "", "", ""])

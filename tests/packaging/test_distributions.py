@@ -29,7 +29,11 @@ def test_the_wheel_holds_the_whole_package_and_its_licence(distributions):
         for path in (ROOT / "src").rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
     }
-    assert {"graphtide/py.typed", "graphtide/report/templates/page.html"} <= names
+    templates = (ROOT / "src/graphtide/report/templates").iterdir()
+    assert {
+        "graphtide/py.typed",
+        *(f"graphtide/report/templates/{t.name}" for t in templates),
+    } <= names
     assert any(name.endswith("/LICENSE") for name in metadata)
 
 

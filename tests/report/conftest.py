@@ -19,8 +19,9 @@ def visit(browser):
     """Open a page with no network. Any complaint or request fails the test."""
     context, problems = browser.new_context(offline=True), []
 
-    def open_page(path):
+    def open_page(path, width=1280, *, unfold=True):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("dialog", lambda dialog: problems.append(dialog.message))
@@ -29,6 +30,10 @@ def visit(browser):
         page.wait_for_function(
             "[...document.querySelectorAll('.chart')].every(c => c.querySelector('svg .role-mark'))"
         )
+        if unfold:
+            page.evaluate(
+                "document.querySelectorAll('.part > details').forEach(d => d.open = true)"
+            )
         return page
 
     yield open_page

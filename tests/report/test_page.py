@@ -22,11 +22,12 @@ def test_the_page_draws_its_charts_offline(run, edges, tmp_path, visit):
     assert result.exit_code == 0
     page = visit(tmp_path / "report.html")
     titles = page.locator("h2").all_inner_texts()
-    assert titles[:4] == ["What we found", "What was read", "The growth law", "Rival laws"]
+    assert titles[:3] == ["What we found", "Look a node up", "All the findings, in full"]
+    assert titles[3:6] == ["What was read", "The growth law", "Rival laws"]
     assert {"Who gets chosen", "Real and simulated"} <= set(titles)
     for section in ("law", "attachment", "twins"):
         assert page.locator(f"#{section} .chart svg .role-mark path").count() > 3
-    findings = page.locator("#findings").inner_text()
+    findings = page.locator("#in-full").inner_text()
     assert "friend of a friend" in findings
     assert "made a new link lately" in findings
     page.set_viewport_size({"width": 380, "height": 800})
@@ -40,7 +41,7 @@ def test_users_text_stays_text(run, tmp_path, visit):
     # An impossible law names the nodes of the choice that it rules out.
     assert run("report", path, "--model", "singleton", "-o", tmp_path / "r.html").exit_code == 0
     page = visit(tmp_path / "r.html")
-    assert HOSTILE in page.locator("#findings").inner_text()
+    assert HOSTILE in page.locator("#in-full").inner_text()
     assert page.title() == "How <b>{{ 1 + 1 }}.csv grows"
     assert page.locator("img, b").count() == 0
 

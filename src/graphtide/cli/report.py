@@ -19,6 +19,7 @@ from graphtide.core import progress
 @_modelling.signed_option
 @cli.integer("--twins N", "Twins to grow. Default: up to 20.", min=4)
 @_modelling.ends_option
+@cli.switch("--anonymous", "Leave out all names: of the nodes, of the file and of categories.")
 @cli.seed_option
 @cli.cluster_option
 @cli.json_option

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import cache, partial
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 from graphtide import changes, growth, io, measures, temporal
+from graphtide.core import progress
 from graphtide.core.errors import UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
 from graphtide.network import Moment, Network
+from graphtide.report._anonymity import without_names
 from graphtide.report._change_section import CHANGES, sudden_changes
 from graphtide.report._check_sections import CHOICES, TWINS, real_and_simulated, who_gets_chosen
 from graphtide.report._community_section import COMMUNITIES, find_communities, the_communities
@@ -23,8 +25,11 @@ from graphtide.report._event_section import (
     removals,
 )
 from graphtide.report._forecast_section import FORECAST, what_comes_next
+from graphtide.report._headlines import Headline, headlines_of, leading, of_unsuited
 from graphtide.report._law_sections import LAW, the_law, the_regimes, the_rivals
-from graphtide.report._page import Finding, Page, Section, readable
+from graphtide.report._lookup import lookup_for
+from graphtide.report._page import Finding, Section, readable
+from graphtide.report._picture import picture_for
 from graphtide.report._reading_section import (
     COURSE,
     STRUCTURE,
@@ -33,39 +38,18 @@ from graphtide.report._reading_section import (
     the_structure,
     what_was_read,
 )
-from graphtide.report._sample import Sample, sample_of
+from graphtide.report._report import Report
+from graphtide.report._sample import sample_of
 from graphtide.results import Result, Text
 from graphtide.results.text import counted, listed
 
 Analysis = TypeVar("Analysis", bound=Result)
 
-
-@dataclass(frozen=True, repr=False)
-class Report(Page):
-    """A finished page, and the results behind it by name."""
-
-    results: dict[str, Result]
-    seed: int
-    sample: Sample | None = None
-    """The beginning of a very large history, on which its law was learnt."""
-
-    def findings(self) -> list[str]:
-        """The top of the page, as text."""
-        return [
-            "\n".join([f"{each.lead} {each.text}".strip(), *(f"  - {item}" for item in each.items)])
-            for each in self._findings()
-        ]
-
-    def summary(self) -> str:
-        return "\n".join(self.findings())
-
-    def to_dict(self) -> dict[str, Any]:
-        results = {name: result.to_dict() for name, result in self.results.items()}
-        sample = self.sample.to_dict() if self.sample else None
-        return {"findings": self.findings(), "seed": self.seed, "sample": sample} | results
-
-    def _footer(self) -> str:
-        return f"{super()._footer()} The seed {self.seed} gives this page again."
+_ORDER = (
+    *("sample", "read", "law", "rivals", "regimes", "attachment", "twins", "forecast", "events"),
+    *("course", "structure", "communities", "changes"),
+)
+"""Of the sections on the page, which is not that of the work."""
 
 
 def build(
@@ -77,12 +61,14 @@ def build(
     signed: bool = False,
     twins: int | None = None,
     ends: bool | None = None,
+    anonymous: bool = False,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Report:
     """Fit the network's growth law, check it, and explain both in plain words on one page.
 
-    The page also covers the network's structure, communities and sudden changes. An analysis that
+    The page opens with a few findings and a picture of the network, and a reader can look a node
+    up. It also covers the network's structure, communities and sudden changes. An analysis that
     does not suit the data says why in its section, and the rest still appears. The report's
     ``save`` writes the page, and its ``results`` hold each analysis by name. From two million links
     on, the law is learnt and checked on the first million, which ``sample`` records.
@@ -95,6 +81,8 @@ def build(
         signed: Whether a term's weight may be negative.
         twins: How many networks to simulate from the law, to set beside the real one.
         ends: Whether links end in twins and futures. By default, if the history has removals.
+        anonymous: Whether to leave out the names of the nodes and of the file, and the values of
+            attributes, from the page and the results. The page then has no look-up.
         rng: A seed or a generator.
         executor: Where parallel work runs.
 
@@ -106,8 +94,15 @@ def build(
         40
     """
     seed = seed_of(rng)
+    net = without_names(net, model, seed) if anonymous else net
     results: dict[str, Result] = {}
     sections: list[Section] = []
+    headlines: list[Headline] = []
+
+    def tell(found: list[Headline]) -> None:
+        headlines.extend(found)
+        for each in found:
+            progress.note(str(each))
 
     def attempt(
         name: str,
@@ -119,12 +114,26 @@ def build(
             results[name] = result = analyse()
         except UnsuitableError as error:
             sections.append(_unsuited(*heading, error, is_main=name == "growth"))
+            tell(of_unsuited(heading[0], error.cause))
             return None
         sections.append(lay_out(result))
+        tell(headlines_of(name, results))
         return result
 
     results["info"] = info = io.info(net)
+    progress.note(f"{_subtitle(net, info)}.")
     results["stats"] = stats = measures.stats(net)
+    # The quick analyses go first, so that there is soon something to read.
+    attempt(
+        "communities", COMMUNITIES, lambda: find_communities(net, seed, executor), the_communities
+    )
+    attempt(
+        "changes",
+        CHANGES,
+        lambda: changes.detect(net, executor=executor),
+        partial(sudden_changes, net),
+    )
+    attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
     if sample := sample_of(net, start):
         sections.append(sample.section())
     grown = sample.net if sample else net
@@ -135,8 +144,8 @@ def build(
     )
     replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
     events = cache(partial(fit_events, net, seed, executor))
+    hazard = hazard_for_twins(grown, ends, events) if law else False
     if law:
-        hazard = hazard_for_twins(grown, ends, events)
         sections += [the_rivals(law), the_regimes(law)]
         # The checks are of the one law that the page states.
         with_regimes, law = law, replace(law, regimes=(), latest=None)
@@ -162,25 +171,29 @@ def build(
         )
     if unexplained := info.repeats + removals(net):
         attempt("events", EVENTS, events, every_event)
-        if 2 * unexplained > info.events:
-            sections.insert(0, sections.pop())
     if "twins" not in results:
         attempt("course", COURSE, lambda: measures.stats_over_time(net), over_time)
-    attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
-    attempt(
-        "communities", COMMUNITIES, lambda: find_communities(net, seed, executor), the_communities
-    )
-    attempt(
-        "changes",
-        CHANGES,
-        lambda: changes.detect(net, executor=executor),
-        partial(sudden_changes, net),
-    )
     is_split = bool(net.origin and net.origin.added_events)
     account = law.account if law else None
-    sections.insert(0, what_was_read(info, account, stats, rows_are_events=not is_split))
+    sections.append(what_was_read(info, account, stats, rows_are_events=not is_split))
+
+    with progress.task("Drawing the network"):
+        picture = picture_for(net, results, start, hazard, seed)
+        lookup = None if anonymous else lookup_for(net, results, picture, executor)
+    order = ("sample", "read", "events", *_ORDER) if 2 * unexplained > info.events else _ORDER
     name = PurePath(info.name).name if info.name else "the network"
-    return Report(f"How {name} grows", _subtitle(net, info), tuple(sections), results, seed, sample)
+    return Report(
+        f"How {name} grows",
+        _subtitle(net, info),
+        tuple(sorted(sections, key=lambda each: order.index(each.anchor))),
+        results,
+        seed,
+        leading(sorted(headlines, key=lambda each: order.index(each.anchor))),
+        picture,
+        lookup,
+        anonymous,
+        sample,
+    )
 
 
 def _unsuited(anchor: str, title: str, error: UnsuitableError, *, is_main: bool) -> Section:

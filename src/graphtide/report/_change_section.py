@@ -43,7 +43,7 @@ def sudden_changes(net: Network | None, found: Changes) -> Section:
     how = "stood out from the noise" if _is_tested(found) else "scored highest"
     text = (
         f"{counted(count, 'change')} {how}. {'The clearest' if count > 1 else 'It'} is in the "
-        f"snapshot from {shown[clearest.time]}, when {_what(clearest)}."
+        f"snapshot from {shown[clearest.time]}, when {what_changed(clearest)}."
     )
     if clearest.kind == "volume":
         text += _basis(clearest, found.period)
@@ -92,7 +92,7 @@ def _pictures(net: Network, found: Changes, shown: dict[Moment, str]) -> list[Bl
     )
     blocks: list[Block] = [Text(key, "small")]
     for rank, change in enumerate(pictured):
-        title = f"{shown[change.time]}: {_what(change)}"
+        title = f"{shown[change.time]}: {what_changed(change)}"
         pictures = Figure(
             partial(before_and_after, net, found, change), "The links before and after."
         )
@@ -102,7 +102,7 @@ def _pictures(net: Network, found: Changes, shown: dict[Moment, str]) -> list[Bl
     return blocks
 
 
-def _what(change: Change) -> str:
+def what_changed(change: Change) -> str:
     if change.kind != "volume":
         what = _WHAT[change.kind]
     elif change.volume_ratio == 0:

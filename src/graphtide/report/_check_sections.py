@@ -64,17 +64,18 @@ def real_and_simulated(twins: Twins) -> Section:
             " The twins' links also end and come back, at rates fitted to the real ones. Only "
             "the statistics that say “live” leave out the links that have ended."
         )
-    blocks: list[Block] = [Text(opening)]
+    blocks: list[Block] = [
+        Text(opening),
+        Figure(twins.plot, "The real statistics, and the twins' bands."),
+    ]
     if twins.guidance:
+        guided = [*twins.guidance_blocks(), twins.table(guided=True)]
+        guided += (Text(miss, "caution") for miss in guided_misses)
         blocks += [
-            Text("Statistics that guided the choice of the law", "heading"),
-            *twins.guidance_blocks(),
-            *(Text(miss, "caution") for miss in guided_misses),
-            Folded("These twins' own numbers", [twins.table(guided=True)]),
-            Text("Statistics that played no part in it", "heading"),
+            Text(f"The law was tuned to {twins.named(twins.guides)}, so those are no test of it."),
+            Folded("Statistics that guided the choice of the law", guided),
         ]
-    blocks += [twins.table(guided=False), *(Text(miss, "caution") for miss in misses)]
-    if twins.guidance:
-        blocks.append(Text("All the statistics", "heading"))
-    blocks.append(Figure(twins.plot, "The real statistics, and the twins' bands."))
+    others: list[Block] = [twins.table(guided=False), *(Text(miss, "caution") for miss in misses)]
+    title = "Statistics that played no part in it" if twins.guidance else "The same in numbers"
+    blocks.append(Folded(title, others))
     return Section(*TWINS, blocks, [Finding("How far to trust it.", text, misses)])

@@ -49,8 +49,7 @@ def the_law(law: GrowthFit) -> Section:
             Folded("Every term, with its interval", [Text(reading), *numbers]),
         ]
     if law.guidance:
-        blocks += [Text("Guided by its twins", "heading")]
-        blocks += guidance_blocks(law.guidance, law.sides)
+        blocks.append(Folded("Guided by its twins", [*guidance_blocks(law.guidance, law.sides)]))
     details: list[Block] = [
         Text(law.scores()),
         Text("To use this law in other commands, give it as --model:"),

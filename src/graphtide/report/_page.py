@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from graphtide.core import files
 from graphtide.core.version import __version__
@@ -52,6 +52,7 @@ class Page:
     title: str
     subtitle: str
     sections: tuple[Section, ...]
+    _template: ClassVar[str] = "page.html"
 
     def to_html(self) -> str:
         import jinja2
@@ -70,10 +71,9 @@ class Page:
         )
         environment.filters["kind"] = lambda block: type(block).__name__
         environment.filters["specs"] = lambda figure: _specs(figure) if script else [""]
-        return environment.get_template("page.html").render(
-            title=self.title,
-            subtitle=self.subtitle,
-            sections=self.sections,
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        return environment.get_template(self._template).render(
+            **vars(self),
             findings=self._findings(),
             footer=self._footer(),
             not_drawn=NOT_DRAWN,

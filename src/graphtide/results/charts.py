@@ -27,15 +27,15 @@ def records(**columns: Iterable[Any]) -> list[dict[str, Any]]:
 
 def rows(data: Records) -> Any:
     """Inline chart data, which altair neither limits in rows nor validates row by row."""
-    return {
-        "values": [
-            {
-                key: None if isinstance(value, float) and not math.isfinite(value) else value
-                for key, value in record.items()
-            }
-            for record in data
-        ]
-    }
+    finite = (
+        {
+            key: None if isinstance(value, float) and not math.isfinite(value) else value
+            for key, value in record.items()
+        }
+        for record in data
+    )
+    # Altair would copy a list, row by row, at every step of building the chart.
+    return {"values": tuple(finite)}
 
 
 def chart_of(data: Records, **properties: Any) -> "alt.Chart":

@@ -131,13 +131,16 @@ def banded(
     def coloured(name: str) -> Any:
         return base.transform_calculate(series=repr(name)).encode(colour)
 
+    # Altair takes milliseconds to make a channel from bare text.
+    real = alt.Y("observed:Q")
+    tips = [alt.Tooltip(each) if isinstance(each, str) else each for each in tooltip]
     layers = [
-        base.mark_area(color=MODELLED, opacity=0.2).encode(y, y2="high:Q"),
-        coloured(names[1]).mark_line(strokeWidth=1.5).encode(y="middle:Q"),
-        coloured(names[0]).mark_circle(size=30, opacity=1).encode(y="observed:Q", tooltip=tooltip),
+        base.mark_area(color=MODELLED, opacity=0.2).encode(y, alt.Y2("high:Q")),
+        coloured(names[1]).mark_line(strokeWidth=1.5).encode(alt.Y("middle:Q")),
+        coloured(names[0]).mark_circle(size=30, opacity=1).encode(real, tooltip=tips),
     ]
     if line:
-        layers.append(base.mark_line(color=OBSERVED, strokeWidth=1.2).encode(y="observed:Q"))
+        layers.append(base.mark_line(color=OBSERVED, strokeWidth=1.2).encode(real))
     return alt.layer(*layers, data=rows(data))
 
 

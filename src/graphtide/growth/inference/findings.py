@@ -93,7 +93,7 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
     elif share.weight < 0:
         often = f"less often (weight {share.weight:.2f})"
     if not share.family.picks:
-        return f"{often}, {_picked(part, directed, *share.terms[0])}"
+        return f"{often}, {picked_by(part, directed, share)}"
     aside = ""
     if any(term.reads("neighbours") for term, _ in share.terms):
         aside = " (never as a first choice)" * (
@@ -103,7 +103,14 @@ def _clause(part: RoleFit, directed: bool, share: Share, makes_first_draws: bool
         ends = share.memories[0], share.memories[-1]
         span = dict.fromkeys(number(float(f"{each:.2g}"), 2) for each in ends)
         aside = f" (a pull that fades over {' to '.join(span)} links)"
-    return f"{often}, {_with_noun(part, share.family.picks)}{aside}"
+    return f"{often}, {picked_by(part, directed, share)}{aside}"
+
+
+def picked_by(part: RoleFit, directed: bool, share: Share) -> str:
+    """What one family picks."""
+    if share.family.picks:
+        return _with_noun(part, share.family.picks)
+    return _picked(part, directed, *share.terms[0])
 
 
 def _item(

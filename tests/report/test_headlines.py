@@ -1,0 +1,57 @@
+"""The first screen's findings, and how sure they claim to be."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import graphtide as gt
+from graphtide.core import progress
+from graphtide.report._headlines import headlines_of
+
+SAVED = Path(__file__).parents[1] / "results" / "saved"
+
+
+def on_the_law(grown_by, model, nodes=400, seed=1):
+    net = gt.growth.simulate(grown_by, nodes=nodes, links_per_node=2, rng=seed)
+    (headline,) = headlines_of("growth", {"growth": gt.growth.fit(net, model)})
+    return headline
+
+
+def test_noise_has_nothing_to_find():
+    source, target = np.random.default_rng(1).integers(150, size=(2, 1500))
+    net = gt.Network.from_arrays(range(150), source, target, np.arange(1500))
+    report = gt.report.build(net, twins=8, rng=1)
+    assert 3 <= len(report.headlines) <= 5
+    assert not [each for each in report.headlines if each.is_found]
+    assert "Nothing was found that stands out from chance." in report.to_html()
+
+
+def test_a_law_is_as_sure_as_its_evidence():
+    strong = on_the_law("degree", "random + degree")
+    assert strong.claim == "A newcomer's partner is mostly a node that has many partners."
+    assert strong.sureness == "sure"
+    assert "could look the same" in strong.evidence
+    assert on_the_law("degree", "degree").sureness == "fairly sure"
+    assert on_the_law("degree", "random + degree", nodes=5).sureness == "can't tell"
+    on_noise = {on_the_law("random", "random + degree", seed=s).sureness for s in range(20)}
+    assert on_noise == {"nothing found"}
+
+
+@pytest.mark.parametrize(("p_value", "sureness"), [(1e-5, "sure"), (0.02, "fairly sure")])
+def test_a_change_is_as_sure_as_its_p_value(p_value, sureness):
+    found = gt.load(SAVED / "v1-changes.json")
+    found = replace(found, changes=(replace(found.changes[0], p_value=p_value),))
+    assert headlines_of("changes", {"changes": found})[0].sureness == sureness
+
+
+def test_the_reading_and_the_quick_findings_are_told_before_the_law_is_fitted(monkeypatch):
+    told, fit = [], gt.growth.fit
+    monkeypatch.setattr(progress, "note", told.append)
+    monkeypatch.setattr(gt.growth, "fit", lambda *a, **k: told.append("fit") or fit(*a, **k))
+    net = gt.generators.barabasi_albert(60, 2, rng=1)
+    report = gt.report.build(net, "degree", twins=4, rng=1)
+    assert told[0].startswith("60 nodes and")
+    assert told.index("fit") >= 3
+    assert {*map(str, report.headlines)} <= {*told}

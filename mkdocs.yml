@@ -59,6 +59,7 @@ nav:
       - Home: index.md
       - install.md
       - tutorial.md
+      - report.md
       - results.md
       - glossary.md
       - changelog.md

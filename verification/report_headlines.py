@@ -5,22 +5,36 @@ from collections import Counter
 import numpy as np
 
 import graphtide as gt
+from verification.study import histories_asked, print_table
 
 
-def chance_history(seed: int) -> gt.Network:
-    """In turn: nodes that join and link at random, and random pairs of a fixed set of nodes."""
-    if seed % 2:
-        source, target = np.random.default_rng(seed).integers(150, size=(2, 1500))
-        return gt.Network.from_arrays(range(150), source, target, np.arange(1500))
+def random_growth(seed: int) -> gt.Network:
     return gt.growth.simulate("random", nodes=400, links_per_node=2, internal_links=1, rng=seed)
 
 
-def claims(seeds: range) -> Counter[tuple[str, str]]:
-    """How many reports make a claim, by its section and by how sure it says that it is."""
-    reports = (gt.report.build(chance_history(seed), rng=seed + 1000) for seed in seeds)
-    found = (each for report in reports for each in report.headlines if each.is_found)
-    return Counter((each.anchor, each.sureness) for each in found)
+def random_pairs(seed: int) -> gt.Network:
+    """Of a fixed set of nodes, so that some pairs repeat."""
+    source, target = np.random.default_rng(seed).integers(150, size=(2, 1500))
+    return gt.Network.from_arrays(range(150), source, target, np.arange(1500))
+
+
+HISTORIES = {"random growth": random_growth, "random pairs": random_pairs}
+
+
+def claims(name: str, histories: int) -> Counter[str]:
+    """The findings of the default reports, by how sure they say that they are."""
+    reports = (
+        gt.report.build(HISTORIES[name](s), rng=s + 1000) for s in range(100, 100 + histories)
+    )
+    return Counter(each.sureness for r in reports for each in r.headlines if each.is_found)
+
+
+def main() -> None:
+    count, levels = histories_asked(__doc__, 15), ["sure", "fairly sure", "unsure"]
+    found = {name: claims(name, count) for name in HISTORIES}
+    rows = ([name, *(str(each[level]) for level in levels)] for name, each in found.items())
+    print_table(["History", *levels], rows)
 
 
 if __name__ == "__main__":
-    print("Claims in 30 reports:", dict(claims(range(30))))
+    main()

@@ -8,7 +8,7 @@ import polars as pl
 
 from graphtide.core.errors import InputError, phrase
 from graphtide.growth import GrowthFit
-from graphtide.growth.model.formula import parse_model
+from graphtide.growth.model import parse_model
 from graphtide.network import Network, Origin
 from graphtide.results.text import counted
 
@@ -55,7 +55,7 @@ def _secret_stream(net: Network, seed: int) -> np.random.Generator:
     """The page states its seed, so the order must also hang on what only the file holds."""
     digest = hashlib.sha256("\0".join([str(seed), *net.labels]).encode())
     for array in (net.source, net.target, net.time):
-        digest.update(np.ascontiguousarray(array))
+        digest.update(array.tobytes())
     return np.random.default_rng(int.from_bytes(digest.digest()))
 
 
@@ -64,8 +64,11 @@ def _read_as_categories(net: Network, model: str | GrowthFit | None) -> set[str]
     if model is None:
         return set()
     sides = net.modes.names if net.modes else None
-    is_fitted = isinstance(model, GrowthFit)
-    laws = model.laws_on(sides) if is_fitted else parse_model(model, signed=True, sides=sides)
+    laws = (
+        parse_model(model, signed=True, sides=sides)
+        if isinstance(model, str)
+        else model.laws_on(sides)
+    )
     factors = [factor for law in laws.values() for term in law.terms for factor in term.factors]
     if named := [factor.column for factor in factors if factor.level is not None]:
         raise InputError(

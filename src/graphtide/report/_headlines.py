@@ -8,8 +8,7 @@ from typing import Literal
 from graphtide.changes import Changes
 from graphtide.events import EventFit, LinkEnds
 from graphtide.growth import GrowthFit, RoleFit, Twins
-from graphtide.growth.inference import favours_the_linked, leading_rule
-from graphtide.growth.inference.unsettled import HANDFUL
+from graphtide.growth.inference import HANDFUL, favours_the_linked, leading_rule
 from graphtide.io import Info
 from graphtide.network.modes import singular
 from graphtide.report._change_section import what_changed
@@ -165,6 +164,9 @@ def _of_twins(twins: Twins, *, has_rule: bool) -> Headline:
         f"{twins.count} networks grown by it (twins) miss on {len(missed)} of {len(tested)} "
         f"measures{', such as' if len(missed) > 2 else ':'} {twins.named(missed[:2])}.{tuned}"
     )
+    if not (has_rule or far):
+        evidence += " A miss of this size can be luck."
+        return Headline("Chance grows much the same network.", "nothing found", evidence, "twins")
     claim = "The fitted law is not the whole story."
     return Headline(claim, "sure" if far else "fairly sure", evidence, "twins")
 

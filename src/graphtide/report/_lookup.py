@@ -82,6 +82,9 @@ def lookup_of(
         courses = pairs.degrees(held, net.node_count, len(moments), live=live).tolist()
         for node, course in zip(held.tolist(), courses, strict=True):
             nodes[node][key] = course
+    if net.modes:
+        for node, each in nodes.items():
+            each["side"] = int(net.modes.side[node])
     _add_forecasts(nodes, net, held, law, events, executor)
 
     lists = ("first", "latest", "most", "nextEvent", "nextLink")
@@ -96,8 +99,6 @@ def lookup_of(
         "sides": [modes.singular(name) for name in net.modes.names] if net.modes else [],
         "directed": net.directed and not net.two_mode,
     }
-    for each in data["nodes"] if net.modes else ():
-        each["side"] = int(net.modes.side[each["id"]])
     foreseen = sum(bool({"nextEvent", "nextLink"} & each.keys()) for each in nodes.values())
     return Lookup(_scope(len(held), len(ranked), foreseen), data)
 

@@ -1,6 +1,6 @@
 """A history at a few moments: which pairs are linked at each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def even_moments(net: Network) -> Times:
     return np.unique([first, *inner, last])
 
 
-def _last_moment(net: Network) -> np.generic:
+def _last_moment(net: Network) -> Any:
     """Not that of the last removal if it leaves nothing, as when a recording stops."""
     if net.end is None or not (is_open := net.end == forever(net.end.dtype)).any():
         return net.time[-1]

@@ -5,6 +5,7 @@ from graphtide.growth.inference._readings import draws_of, open_terms, shapes_of
 from graphtide.growth.inference._regime_wording import drift_note, regime_tables
 from graphtide.growth.inference.findings import favours_the_linked
 from graphtide.growth.inference.role_fit import fit_role
+from graphtide.growth.inference.unsettled import HANDFUL
 from graphtide.growth.inference.wording import (
     guidance_blocks,
     number_blocks,
@@ -13,6 +14,7 @@ from graphtide.growth.inference.wording import (
 )
 
 __all__ = [
+    "HANDFUL",
     "draws_of",
     "drift_note",
     "favours_the_linked",

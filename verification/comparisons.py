@@ -95,6 +95,7 @@ CASES = {
     "Events, not nested, on different rivals and choices": Case(
         event_models("inertia + attr(luck)", _BOTH, rivals=10, choices=500), 0, 3
     ),
+    "Events: `inertia`, and a search": Case(event_models("inertia", None, rivals=10), 0, 3),
 }
 
 
@@ -112,7 +113,7 @@ def findings(name, truth, histories):
 def _row(name, histories):
     alarms, test = findings(name, CASES[name].null, histories)
     power, _ = findings(name, CASES[name].other, histories // 4)
-    return name, test.replace("_", " "), f"{alarms:.1%}", f"{power:.0%}"
+    return name, test.replace("_", " ").capitalize(), f"{alarms:.1%}", f"{power:.0%}"
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def test_markdown_shows_any_text_as_it_is(text):
 
 @given(MARKS)
 def test_latex_has_no_command_or_mark_but_its_own(text):
-    row = to_latex([TextTable(["a"], [[text]])]).splitlines()[5].removesuffix(r" \\")
+    row = to_latex([TextTable(["a"], [[text]])]).splitlines()[6].removesuffix(r" \\")
     bare = re.sub(r'\\[&%$#_{}]|\\text[a-z]+\{"?\}|\{[\[*]?\}', "a", row)
     assert not re.search(r"[\\&%$#_{}^~\[*<>|]|--", bare)
 
@@ -35,7 +35,7 @@ def test_latex_has_no_command_or_mark_but_its_own(text):
 def test_any_table_can_be_written_for_a_paper(run, tmp_path):
     frame = pl.DataFrame({"a_b": ["50% & up", None], "n": [-1.5, 2.0]})
     gt.io.write_table(frame, tmp_path / "t.TEX")
-    assert (tmp_path / "t.TEX").read_text().splitlines()[1:] == [
+    assert (tmp_path / "t.TEX").read_text().splitlines()[2:-1] == [
         r"\noindent\begin{tabular}{lr}",
         r"\toprule",
         r"a\_b & n \\",

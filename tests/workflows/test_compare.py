@@ -194,6 +194,8 @@ def test_laws_of_an_old_release_are_tested_and_ask_for_the_data_where_they_must(
 def test_a_ratio_of_event_models_needs_the_same_samples(small, large, test):
     found = only_test(model("inertia", **small), model(BOTH, **large))
     assert (found.test, found.degrees_of_freedom, found.better) == (test, 1, "b")
+    cautions = compare([model("inertia", **small), model(BOTH, **large)]).cautions
+    assert any("are estimates" in each for each in cautions) == bool(large)
 
 
 def test_a_seed_draws_the_same_rivals_for_any_model():

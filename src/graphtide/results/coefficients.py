@@ -60,18 +60,18 @@ def coefficient_panel(
             alt.YOffset("model:N").scale(domain=list(models), paddingOuter=0.5),
             charts.colour_key("model", colours).legend(columns=4, symbolOpacity=1),
         )
-    scale = alt.Scale(type="log") if logarithmic else alt.Scale(zero=True)
+    scale = alt.Scale(type="log") if logarithmic else alt.Scale(zero=True, padding=6)
     x = alt.X("estimate:Q", title=None, scale=scale).axis(tickCount=4, labelSeparation=6)
-    layers = [
-        base.transform_filter("isValid(datum.low)").mark_rule().encode(x="low:Q", x2="high:Q"),
-        base.mark_point(filled=True, size=36).encode(x, shape=shape),
-    ]
+    layers = [base.mark_point(filled=True, size=36).encode(x, shape=shape)]
+    if any(each.low is not None for each in drawn):
+        layers.append(base.mark_rule().encode(x="low:Q", x2="high:Q"))
     if not logarithmic:
         zero = charts.chart_of([{"estimate": 0}]).mark_rule(color=charts.PALETTE[6])
         layers.append(zero.encode(x="estimate:Q"))
     lines = max(len(wrap(label, _LABEL_WIDTH)) for label in labels)
     row = max(8 + 12 * lines, 9 * (len(models) + 1))
-    note += ". Pale ones are unsettled" * any(each.is_doubtful for each in drawn)
+    note += ". Pale: unsettled" * any(each.is_doubtful for each in drawn)
+    note += ". No line: not fitted" * any(each.low is None for each in drawn)
     size = {"width": 260, "height": row * len(labels)}
     return [charts.titled(alt.layer(*layers), title, note, 54, **size)]
 

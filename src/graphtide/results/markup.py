@@ -87,6 +87,7 @@ def _latex_table(table: TextTable) -> Iterator[str]:
 
     width = len(table.header)
     sides = "".join("l" if table.is_left(place) else "r" for place in range(width))
+    yield r"\medskip"
     yield rf"\noindent\begin{{tabular}}{{{sides}}}"
     yield r"\toprule"
     yield line([_latex(cell) for cell in table.header])
@@ -100,3 +101,4 @@ def _latex_table(table: TextTable) -> Iterator[str]:
         yield line([c if table.is_left(at) else re.sub(r"^-(?=\d)", "$-$", c) for at, c in cells])
     yield r"\bottomrule"
     yield r"\end{tabular}"
+    yield r"\medskip"

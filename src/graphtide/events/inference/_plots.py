@@ -29,7 +29,7 @@ def coefficients(role: Role, parameters: Sequence[EventParameter], clock: Clock)
             low, high = (None if end is None else end * scale for end in (each.low, each.high))
             yield Coefficient(label, each.estimate * scale, low, high)
 
-    note = "Each weight, with a 95% interval. Above 0, the effect makes a choice likelier."
+    note = "Weights, with 95% intervals. Above 0, an effect makes a choice likelier"
     return coefficient_panel(numbers("weight", 1.0), TITLES[role], note) + coefficient_panel(
         numbers("half_life", clock.per_length / size),
         TITLES[role],

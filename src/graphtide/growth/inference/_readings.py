@@ -149,15 +149,15 @@ def names_of(part: RoleFit) -> list[str]:
 
 
 def shapes_of(part: RoleFit) -> list[tuple[Parameter, str, bool]]:
-    """Each fitted shape and exponent, a name that no other of its term has, and if it is a scale.
+    """Each shape and exponent, a name that no other of its term has, and if it is a scale.
 
     A scale, such as a memory, is above zero, and is best read on a logarithmic axis.
     """
     scales = {shape.name for rule in RULES.values() for shape in rule.shapes if shape.logarithmic}
     found = []
     for _, numbers in groupby(part.parameters, key=lambda each: each.position):
-        fitted = [each for each in numbers if each.name != "weight" and not each.fixed]
-        names = numbered([each.name for each in fitted])
-        for each, name in zip(fitted, names, strict=True):
+        shapes = [each for each in numbers if each.name != "weight"]
+        names = numbered([each.name for each in shapes])
+        for each, name in zip(shapes, names, strict=True):
             found.append((each, name, each.name.rpartition(".")[2] in scales))
     return found

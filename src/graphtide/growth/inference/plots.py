@@ -11,7 +11,7 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.growth.inference._families import families_of, shares_of
 from graphtide.growth.inference._readings import draws_of, is_long, labels_of, names_of, shapes_of
-from graphtide.growth.inference.records import Change, Curve, ProfileCurve, RoleFit
+from graphtide.growth.inference.records import Change, Curve, Parameter, ProfileCurve, RoleFit
 from graphtide.growth.inference.wording import interval
 from graphtide.growth.model import parse_law
 from graphtide.growth.model.law import Draw
@@ -63,7 +63,7 @@ def figures(
     if any(map(_coefficients, mixtures)):
         found["shapes"] = Figure(
             lambda: [panel for each in mixtures for panel in _shapes(each)],
-            "Each fitted exponent and shape, with its interval.",
+            "Each exponent and shape, with its interval.",
         )
     if any(part.profiles for part in roles):
         found["profiles"] = Figure(
@@ -161,8 +161,14 @@ def _weights(mixture: _Mixture) -> Any:
 
 
 def _coefficients(mixture: _Mixture) -> list[tuple[Coefficient, bool]]:
-    """Each shape and exponent that the history bounds, and whether it is a scale."""
+    """Each shape and exponent that is worth drawing, and whether it is a scale."""
     labels = labels_of(mixture.part)
+
+    def is_drawn(number: Parameter, is_scale: bool) -> bool:
+        if number.fixed:
+            return not is_scale and number.estimate != 1
+        return number.low is not None and number.unsettled != "no_bounds"
+
     return [
         (
             Coefficient(
@@ -171,7 +177,7 @@ def _coefficients(mixture: _Mixture) -> list[tuple[Coefficient, bool]]:
             is_scale,
         )
         for p, name, is_scale in shapes_of(mixture.part)
-        if p.draw == mixture.draw and p.low is not None and p.unsettled != "no_bounds"
+        if p.draw == mixture.draw and is_drawn(p, is_scale)
     ]
 
 

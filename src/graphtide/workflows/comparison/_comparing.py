@@ -82,12 +82,11 @@ def compare(
         for each in differences_of(first, second)
     ]
     adjusted = zip(differences, _holm([each.p_value for each in differences]), strict=True)
-    own_cautions = (caution for each in saved for caution in each.cautions())
     return Comparison(
         models=columns,
         tests=tuple(_judged(tests)),
         differences=tuple(replace(each, adjusted_p_value=p) for each, p in adjusted),
-        cautions=(*_cautions(fitted, columns), *own_cautions),
+        cautions=tuple(_cautions(fitted, columns)),
     )
 
 
@@ -221,3 +220,5 @@ def _cautions(models: list[Fitted], columns: Sequence[ComparedModel]) -> Iterato
                 f"{names} do not all score the same roles and the same count of choices, so don't "
                 "compare their log L, AIC or BIC. The tests use only what two models share."
             )
+    for said in dict.fromkeys(said for each in models for said in each.cautions()):
+        yield f"For {listed(each.name for each in models if said in each.cautions())}, {said}"

@@ -157,11 +157,13 @@ class FittedEvents(Fitted):
         return replace(self, fit=replace(fit, roles=tuple(roles), digest=digest)) if roles else None
 
     def cautions(self) -> Iterator[str]:
-        if any(each.rivals for each in self.fit.roles):
+        if any(map(_is_sampled, self.fit.roles)):
             yield (
-                f"{self.name} was fitted to sampled rivals, so its scores are estimates, and a "
-                "test's gain is that among the rivals."
+                "rivals or choices were sampled, so log L, AIC and BIC are estimates, which differ "
+                "by chance. Go by the tests, whose gain is that among the rivals."
             )
+        if self.fit.ends:
+            yield "log L includes the ends of links, for which each fit finds its own baselines."
 
 
 def _is_sampled(role: events.EventRole) -> bool:

@@ -95,8 +95,9 @@ class Fitted(ABC):
         digests = {self.digest, other.digest} - {None}
         return len(digests) < 2 and self.counts == other.counts
 
+    @abstractmethod
     def cautions(self) -> Iterable[str]:
-        return ()
+        """Each follows the names of the models that it is about."""
 
     @cached_property
     def numbers(self) -> int:

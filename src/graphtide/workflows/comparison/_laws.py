@@ -62,7 +62,8 @@ class FittedLaw(Fitted):
             draws = draws_of(part, self.fit.directed)
             shapes = {id(each): (name, is_scale) for each, name, is_scale in shapes_of(part)}
             for each in part.parameters:
-                if each.name != "weight" and id(each) not in shapes:
+                if each.name != "weight" and each.fixed:
+                    # It shows in its term's label.
                     continue
                 name, is_scale = shapes.get(id(each), ("weight", None))
                 scale: Scale = "logarithmic" if is_scale else "shape"
@@ -142,13 +143,13 @@ class FittedLaw(Fitted):
     def cautions(self) -> Iterator[str]:
         if self.fit.guidance:
             yield (
-                f"Twins guided the numbers of {self.name}. Its scores are those of the law as it "
-                "stands, and its errors those of the likeliest numbers."
+                "twins guided the numbers. The scores are those of the law as it stands, and the "
+                "errors those of the likeliest numbers."
             )
         if self.fit.changes:
-            yield f"{self.name} has several regimes. Its one law for the whole history is shown."
+            yield "there are several regimes, but the one law for the whole history is shown."
         if not all(part.converged for part in self.fit.roles):
-            yield f"The fit of {self.name} did not settle, so its numbers may not be the best."
+            yield "the fit did not settle, so its numbers may not be the best."
 
 
 def _number(parameter: growth.Parameter | None, shape: growth.Shape | None = None) -> Number:

@@ -49,7 +49,7 @@ def _test(blank: ModelTest, first: Fitted, second: Fitted, roles: Sequence[str])
         return _vuong(blank, one, other, why)
 
     if one.guided or other.guided:
-        return by_blocks("Twins guided a law's numbers, so they are not the likeliest")
+        return by_blocks("Twins guided a law's numbers away from the likeliest")
     if one.searched or other.searched:
         return by_blocks("A search chose terms to suit these data")
     if not (one.converged and other.converged):
@@ -163,8 +163,8 @@ def _vuong(blank: ModelTest, one: Score, other: Score, why: str) -> ModelTest:
     return replace(
         blank,
         test="vuong",
-        reason=f"{why}, so they are compared in blocks of time, after the leader is docked what "
-        "its fitting could gain by luck.",
+        reason=f"{why}. So they are compared in blocks of time, and the leader's gain is first cut "
+        "by what fitting could gain from noise.",
         gain=gain if blank.gain is None else blank.gain,
         statistic=math.copysign(t, gain) if t else 0.0,
         degrees_of_freedom=blocks - 1,

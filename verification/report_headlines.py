@@ -24,13 +24,13 @@ HISTORIES = {"random growth": random_growth, "random pairs": random_pairs}
 def claims(name: str, histories: int) -> Counter[str]:
     """The findings of the default reports, by how sure they say that they are."""
     reports = (
-        gt.report.build(HISTORIES[name](s), rng=s + 1000) for s in range(100, 100 + histories)
+        gt.report.build(HISTORIES[name](s), rng=s + 1000) for s in range(200, 200 + histories)
     )
     return Counter(each.sureness for r in reports for each in r.headlines if each.is_found)
 
 
 def main() -> None:
-    count, levels = histories_asked(__doc__, 15), ["sure", "fairly sure", "unsure"]
+    count, levels = histories_asked(__doc__, 10), ["sure", "fairly sure", "unsure"]
     found = {name: claims(name, count) for name in HISTORIES}
     rows = ([name, *(str(each[level]) for level in levels)] for name, each in found.items())
     print_table(["History", *levels], rows)

@@ -102,12 +102,14 @@ def test_a_newcomers_first_choice_is_by_the_law():
 
 
 def test_next_targets_are_the_best_that_score_gives():
-    net = mail(0, 12, 300)
-    model = gt.events.fit(net, "inertia + reciprocity + popularity")
+    log = mail(0, 12, 301)
+    net = gt.Network.from_arrays(log.labels, log.source, log.target, range(301), directed=True)
+    model = gt.events.fit(net, "inertia + reciprocity(20) + popularity")
     found = next_targets(net, model, np.array([5, 2]), 3, 10**6, None)
     assert found.keys() == {5, 2}
+    soon = net.last + 1 + 300 // 100
     for source, listed in found.items():
-        pairs = {"source": net.labels[source], "target": net.labels, "time": net.last + 1}
+        pairs = {"source": net.labels[source], "target": net.labels, "time": soon}
         scores = gt.events.score(net, model, pl.DataFrame(pairs)).probability
         assert [chance for _, chance in listed] == pytest.approx(sorted(scores)[::-1][:3])
         assert all(chance == pytest.approx(scores[target]) for target, chance in listed)

@@ -110,6 +110,8 @@ def _of_law(law: GrowthFit) -> Headline:
         return Headline("No rule of growth was found.", "nothing found", evidence, "law")
 
     weight, share, least = rule.weights[0], f"about {percent(rule.share)} of the time", rule.share
+    if rule.share > 0.99:
+        share = "nearly always"
     if len(rule.weights) == 1 and weight.low is not None and weight.high is not None:
         least = max(weight.low, 0)
         share += f" ({least:.0%} to {min(weight.high, 1):.0%})"
@@ -158,7 +160,11 @@ def _of_twins(twins: Twins, *, has_rule: bool) -> Headline:
         )
         return Headline(claim, sureness, evidence, "twins")
     clear = [name for name in missed if "clearly" in str(verdicts[name])]
-    far = [name for name in clear if bands[name].sides_beyond(_FAR)[-1]]
+    # Twins often agree on a small count, and then a miss by one lies infinitely far out.
+    by_more = (
+        name for name in clear if abs(bands[name].observed[-1] - bands[name].middle[-1]) != 1
+    )
+    far = [name for name in by_more if bands[name].sides_beyond(_FAR)[-1]]
     missed.sort(key=lambda name: (name not in far, name not in clear))
     evidence = (
         f"{twins.count} networks grown by it (twins) miss on {len(missed)} of {len(tested)} "

@@ -123,7 +123,7 @@ def picture_of(
     links, notes = net.links(), []
     if not len(links.time):
         return None
-    if len(links.time) > MOST_LINKS:
+    if is_cut := len(links.time) > MOST_LINKS:
         whole, net = len(links.time), _start_of(net)
         notes.append(f"Only the first {len(net.links().time):,} of {whole:,} links are used.")
     moments = busy_moments(net)
@@ -145,7 +145,7 @@ def picture_of(
 
     drawn, linked = len(real.layout.nodes), len(np.union1d(real.pairs.one, real.pairs.other))
     if drawn < linked:
-        notes.insert(0, f"A sample of {drawn:,} of the {linked:,} nodes.")
+        notes.append(f"A sample of {drawn:,} of {'their' if is_cut else 'the'} {linked:,} nodes.")
     notes.append(_COLOURS.get(verdict, "Colours are the best grouping, which may be chance."))
     if net.end is not None:
         notes.append(f"Links that have ended are {'dashed' if shows_ended else 'not drawn'}.")

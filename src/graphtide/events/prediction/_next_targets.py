@@ -13,11 +13,14 @@ from graphtide.network import Network
 
 Targets = dict[int, list[tuple[int, float]]]
 
+_AHEAD = 0.01
+"""Of the log's span. An instant after the last event, its ends would outweigh every other node."""
+
 
 def next_targets(
     net: Network, model: EventFit, sources: Ints, top: int, work: int, executor: Executor | None
 ) -> Targets:
-    """For each source, the probabilities that an event of it just after the last has each target.
+    """For each source, the probabilities that an event of it soon after the log has each target.
 
     Only the network's own nodes are listed, and only for as many of the first sources as ``work``
     allows, which counts each effect's value for each candidate.
@@ -44,6 +47,13 @@ def next_targets(
     just_after = np.nextafter(last, np.inf) if last.dtype.kind == "f" else last + 1
     questions = Questions(sources, np.full(len(sources), -1), just_after)
     parts = sweep(
-        log, "target", predictor.effects, questions, use, observed=False, executor=executor
+        log,
+        "target",
+        predictor.effects,
+        questions,
+        use,
+        observed=False,
+        ahead=_AHEAD * log.span,
+        executor=executor,
     )
     return {source: listed for part in parts for source, listed in part.items()}

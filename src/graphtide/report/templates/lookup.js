@@ -3,13 +3,16 @@
   const { names, nodes, times, steps, sides, directed } =
     JSON.parse(document.getElementById("nodes").textContent);
   const held = new Map(nodes.map((node) => [node.id, node]));
+  const hasNext = nodes.some((node) => node.nextEvent ?? node.nextLink);
   const form = document.querySelector("#lookup form"), box = form.querySelector("input");
   const matches = document.getElementById("matches"), card = document.getElementById("node");
   const picture = document.getElementById("picture"), SVG = "http://www.w3.org/2000/svg";
   const OFFERED = 8;
 
   const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-  const chance = (p) => (p > 0.99 ? "over 99%" : `${Number((100 * p).toPrecision(2))}%`);
+  const rounded = (value) => Number(value.toPrecision(2)).toLocaleString("en");
+  const chance = (p) =>
+    p > 0.99 ? "over 99%" : p >= 0.01 ? `${rounded(100 * p)}%` : `1 in ${rounded(1 / Math.max(p, 1e-9))}`;
   const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
   function make(tag, ...children) {
@@ -69,13 +72,12 @@
     if (node.live) story += ` Still linked at the end: ${node.live.at(-1).toLocaleString("en")}.`;
     if (node.picked) {
       const newcomer = sides.length ? `new ${sides[1 - node.side]}` : "newcomer";
-      const odds = node.picked > 0.01 ? chance(node.picked)
-        : `1 in ${Number((1 / node.picked).toPrecision(2)).toLocaleString("en")}`;
-      story += ` By the law, the chance that the next ${newcomer} picks it first is ${odds}.`;
+      story += ` By the law, the chance that the next ${newcomer} picks it first is ${chance(node.picked)}.`;
     }
+    if (hasNext && !(node.nextEvent ?? node.nextLink)) story += " Its next partners are not on this page.";
     const next = node.nextEvent
       ? list("Likeliest next partners", node.nextEvent, chance,
-        "By the event model: the chance that its next event is with each, if that came now.")
+        "By the event model: the chance that its next event is with each.")
       : list("Likeliest next partners", node.nextLink, chance,
         `By the growth law: the chance that its next new link ${directed ? "to" : "with"} an old node is ${directed ? "to" : "with"} each.`);
     card.replaceChildren(

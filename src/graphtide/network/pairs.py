@@ -4,14 +4,18 @@ import numpy as np
 
 from graphtide.core.arrays import Bools, Ints
 
+_PIECE = 2**16
+
 
 def pair_keys(source: Ints, target: Ints, directed: bool) -> Ints:
     """One int64 an event, equal where the pairs are equal."""
-    keys = source.astype(np.int64)
-    if not directed:
-        np.minimum(keys, target, out=keys)
-    keys <<= 32
-    keys |= target if directed else np.maximum(source, target)
+    keys = np.empty(len(source), np.int64)
+    # In pieces that stay in the processor's cache.
+    for first in range(0, len(keys), _PIECE):
+        piece, one, other = (each[first : first + _PIECE] for each in (keys, source, target))
+        piece[:] = one if directed else np.minimum(one, other)
+        piece <<= 32
+        piece |= other if directed else np.maximum(one, other)
     return keys
 
 

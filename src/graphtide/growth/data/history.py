@@ -11,6 +11,7 @@ from graphtide.core.errors import UnsuitableError
 from graphtide.growth._kernels.likelihood.by_degree import DegreesMet, degrees_met
 from graphtide.growth._kernels.likelihood.mixture import Affinities
 from graphtide.growth._kernels.link_log import (
+    PULL,
     ChoiceEvents,
     LinkLog,
     OrientedLinks,
@@ -31,7 +32,7 @@ from graphtide.growth.model.law import ROLE_FACTS, Role, Term
 from graphtide.growth.model.weight_tables import Population
 from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
-from graphtide.numerics.adjacency import Adjacency, adjacency, degrees
+from graphtide.numerics.adjacency import Adjacency, adjacency, degrees, one_way
 from graphtide.numerics.signatures import signatures
 from graphtide.numerics.splitmix import GOLDEN
 from graphtide.numerics.triangles import closed_triangles
@@ -72,18 +73,22 @@ class History(Choices, HistoryLike):
 
     def _take(self, log: LinkLog, events: dict[Role, ChoiceEvents]) -> None:
         super().__init__(log, events)
-        vars(self).pop("degrees_met", None)
+        for name in ("degrees_met", "pulled", "sample"):
+            vars(self).pop(name, None)
         self.pass_cache = PassCache()
         self.affinities: dict[tuple[Role, Term], Affinities] = {}
         """The passes of the terms that read pairs, which are slow to make again."""
 
     @cached_property
     def sample(self) -> "History":
-        """The same links, with at most about ``SAMPLED`` of each role's choices left to score.
+        return self.thinned(SAMPLED)
+
+    def thinned(self, choices: int) -> "History":
+        """The same links, with at most about so many of each role's ``choices`` left to score.
 
         No name or order of rows decides which.
         """
-        shares = {role: SAMPLED / max(self.choices(role, self.scored), 1) for role in self.events}
+        shares = {role: choices / max(self.choices(role, self.scored), 1) for role in self.events}
         if min(shares.values()) >= 1:
             return self
         kept = {}
@@ -159,6 +164,18 @@ class History(Choices, HistoryLike):
     @cached_property
     def oriented(self) -> OrientedLinks:
         return orient_links(self.log, self.degree)
+
+    @cached_property
+    def pulled(self) -> OrientedLinks | None:
+        """Whole lists of neighbours, if so few links are scored that to sum over their ends' lists
+        costs less than to keep every node's sum up to date."""
+        log, degree = self.log, self.degree
+        pushed = np.minimum(degree[log.tail], degree[log.head]).sum(dtype=np.int64)
+        if degree[self.events["internal"].node].sum(dtype=np.int64) >= pushed:
+            return None
+        lists = (one_way if log.directed else adjacency)(log.tail, log.head, len(degree))
+        entry = np.column_stack([lists.neighbour, lists.link, np.full_like(lists.link, PULL)])
+        return OrientedLinks(lists.start.astype(np.int32), entry)
 
     @cached_property
     def oriented_by_runs(self) -> OrientedLinks:

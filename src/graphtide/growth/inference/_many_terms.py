@@ -27,6 +27,7 @@ _LEAST_SHARE = 0.002
 """It must also earn this share of what the law gains over ``random``."""
 _GAIN_OF_MEMORY, _SHARE_OF_MEMORY = 25.0, 0.005
 """The same, for all the terms that read a clock together."""
+_PART_OF_PROBES = 0.4
 _NO_WEIGHT = 2e-3
 _WARM_STEPS = 8
 _ORDERS = 4
@@ -44,8 +45,17 @@ class ManyTerms(NamedTuple):
     """Whether no law of a few terms could do as well, as when each draw has a law of its own."""
 
 
-def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> ManyTerms:
-    """The terms that earn their place in ``batches``. Each mixture must begin with chance."""
+def many_terms(
+    history: History,
+    law: Law,
+    roles: tuple[Role, ...],
+    batches: range,
+    probes: set[Term] | None = None,
+) -> ManyTerms:
+    """The terms that earn their place in ``batches``. Each mixture must begin with chance.
+
+    With ``probes``, the other terms that read a clock cost their passes only if those gain.
+    """
 
     def likelihood_of(terms: list[Term]) -> Likelihood:
         open_terms = tuple(replace(term, weight=None) for term in terms)
@@ -55,10 +65,16 @@ def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: ran
 
     blind = random_log_likelihood(history, roles, batches)
     terms, timeless = list(law.terms), [term for term in law.terms if not term.reads(*CLOCKS)]
-    everything, forgetful = (_fitted(likelihood_of(each)) for each in (terms, timeless))
-    # A long memory can stand in for degree, and so win by luck where the order means nothing.
-    by_memory = everything.value - forgetful.value
-    if by_memory < max(_GAIN_OF_MEMORY, _SHARE_OF_MEMORY * (everything.value - blind)):
+    forgetful = _fitted(likelihood_of(timeless))
+
+    def gains(optimum: Optimum, part: float) -> bool:
+        # A long memory can stand in for degree, and so win by luck where the order means nothing.
+        least = max(_GAIN_OF_MEMORY, _SHARE_OF_MEMORY * (optimum.value - blind))
+        return not optimum.value - forgetful.value < part * least
+
+    probing = [term for term in terms if term in timeless or term.plain in (probes or ())]
+    may_remember = not probes or gains(_fitted(likelihood_of(probing)), _PART_OF_PROBES)
+    if not (may_remember and gains(everything := _fitted(likelihood_of(terms)), 1.0)):
         terms, everything = timeless, forgetful
     likelihood = likelihood_of(list(compress(terms, everything.point > _NO_WEIGHT)))
     optimum = _with_orders(likelihood, everything.point[everything.point > _NO_WEIGHT])

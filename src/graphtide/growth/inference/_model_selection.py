@@ -26,14 +26,15 @@ from graphtide.growth.inference._candidates import (
 from graphtide.growth.inference._expansion import bound
 from graphtide.growth.inference._many_terms import MAX_TERMS, ManyTerms, many_terms
 from graphtide.growth.inference._vocabulary import DIRECTED_EXTRAS, EXTRAS, Vocabulary
+from graphtide.growth.inference.optimiser import LARGE
 from graphtide.growth.inference.plain_chance import gains_over_random
 from graphtide.growth.inference.records import Contest, RivalLaw
 from graphtide.growth.inference.role_fit import fit_role
 from graphtide.growth.inference.unsettled import HANDFUL
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
-from graphtide.growth.model.law import Law, Role, is_new
-from graphtide.growth.model.rule import ATTRIBUTES
+from graphtide.growth.model.law import Law, Role, Term, is_new
+from graphtide.growth.model.rule import ATTRIBUTES, CLOCKS
 
 HELD_OUT = 0.2
 
@@ -53,6 +54,8 @@ _STRICTER = 10
 _REFINED = 2
 _MOST_ORDERED_PAIRS = 500_000
 _FEWEST_OF_MANY = 3
+_RACED = 100_000
+"""The choices of each role on which the laws of a large history compete."""
 
 
 class LawSearch:
@@ -72,8 +75,15 @@ class LawSearch:
         *,
         few_terms: bool = False,
     ) -> None:
-        self.history, self._pool, self._held = history, pool, held
         self.vocabulary = Vocabulary(history, roles) if isinstance(history, History) else None
+        self._is_large = isinstance(history, History) and len(history.log.tail) > LARGE
+        self._is_sampled = self._is_large and any(
+            history.choices(role, history.scored) > _RACED for role in roles
+        )
+        if isinstance(history, History) and self._is_sampled:
+            history = history.thinned(_RACED)
+            held = pool.hold(history)
+        self.history, self._pool, self._held = history, pool, held
         self._tries_many = not few_terms
         self._struck: set[str] = set()
         self._written: dict[str, int] = {}
@@ -101,14 +111,21 @@ class LawSearch:
             return tuple(name for name in names if parse_law(name).reads_only_degrees)
         kept = many and {factor.name for term in many.law.terms for factor in term.factors}
         rarer = (name for name in vocabulary.rarer_extras if kept is None or name in kept)
-        return (*vocabulary.extras, *rarer)
+        extras = vocabulary.extras
+        if self._is_large and many:
+            # Each step of an open shape is a pass, and that law has already tried their kind.
+            extras = tuple(
+                name for name in extras if _is_promising(parse_law(name).terms[0], many.law)
+            )
+        return (*extras, *rarer)
 
     @cached_property
     def _many(self) -> ManyTerms | None:
         if not (self.vocabulary and self.holds_out and self._tries_many):
             return None
         sample, scorer = self.vocabulary.history.sample, self._scorer
-        return many_terms(sample, self.vocabulary.written(), scorer.roles, scorer.earlier)
+        probes = self.vocabulary.probes() if self._is_large else None
+        return many_terms(sample, self.vocabulary.written(), scorer.roles, scorer.earlier, probes)
 
     @cached_property
     def _effects_tried(self) -> int:
@@ -236,7 +253,7 @@ class LawSearch:
             for trial in ranked
         )
         start = self.history.time_of(self.later.start) if self.holds_out else None
-        return Contest(start, self.judged, self._price(), rivals)
+        return Contest(start, self.judged, self._price(), rivals, is_sampled=self._is_sampled)
 
     @property
     def _random_score(self) -> float:
@@ -308,6 +325,16 @@ def _can_sample(history: HistoryLike, roles: tuple[Role, ...]) -> bool:
     sizes = (history.sizes_of_sets(role, history.scored) for role in filter(is_new, roles))
     sampled = (each[(each > MAX_EXACT) & (each <= MAX_ORDERED)] for each in sizes)
     return sum(int(np.square(each).sum()) for each in sampled) <= _MOST_ORDERED_PAIRS
+
+
+def _is_promising(extra: Term, law: Law) -> bool:
+    """Whether it reads an attribute, or something that ``law`` reads too."""
+    if extra.reads(*CLOCKS):
+        return any(term.reads(*CLOCKS) for term in law.terms)
+    kept = {factor.name for term in law.terms for factor in term.factors}
+    # A law of many has no doubleton, and comes near it by powers below zero.
+    kept |= {"doubleton"} if kept & {"singleton", "power"} else set()
+    return extra.reads(*ATTRIBUTES) or any(factor.name in kept for factor in extra.factors)
 
 
 def _names(text: str) -> Names:

@@ -98,9 +98,7 @@ class Vocabulary:
 
     def written(self) -> Law:
         """Every term for a law of many, with its shapes written, at each draw that it suits."""
-        history, links = self.history, len(self.history.log.tail)
-        batch = links / len(history.times)
-        memories = [memory for memory in _MEMORIES if batch / 6 < memory < links]
+        links, memories = len(self.history.log.tail), self._memories
         long = [memory for memory in memories if memory > links / _LONG]
         names = [*_OF_DEGREE, self._capped("degree"), "triangles", *DIRECTED_EXTRAS, "unanswered"]
         names += ["fitness(0.5)", "fitness(4)"]
@@ -116,6 +114,21 @@ class Vocabulary:
             names += [self._capped(f"activity({memory})")]
         later = ["closure", *self._walks, *self._pair_products]
         return Law(tuple(t for draw in self.draws for t in self._terms(draw, names, later)))
+
+    def probes(self) -> set[Term]:
+        """A few of the ``written`` terms that read a clock. If time matters, one of them gains."""
+        short, long = self._memories[1::2], self._memories[-2:-1]
+        names = [f"activity({memory})" for memory in short]
+        names += [
+            f"{name}({memory})" for name in ("recent", "age") for memory in (*short[1:2], *long)
+        ]
+        names += [f"product(degree^1, age({memory})^1)" for memory in long]
+        return {parse_law(name).terms[0] for name in names}
+
+    @cached_property
+    def _memories(self) -> list[int]:
+        links = len(self.history.log.tail)
+        return [each for each in _MEMORIES if links / len(self.history.times) / 6 < each < links]
 
     def with_levers(self, law: Law) -> Law:
         """With more terms at no weight: those that most surely move a twin's statistics."""

@@ -31,6 +31,10 @@ def estimate(
     region = region or space.region
     point = space.start if start is None else start
     terms = list(range(len(space.leads))) if unexplored is None else unexplored
+    if start is None and likelihood.choices > LARGE and space.is_weight.all() and region.dimension:
+        # Weights alone have one hill, and the early links bring them most of the way up.
+        early = maximise(likelihood.pilot.value_and_gradient, point, region, _PILOT_TOLERANCE)
+        point = softened(early.point, region, 2e-3 if early.point.min() > 0.01 else 0.1)
     optimum = _climb(likelihood, point, region, terms, tolerance)
     # Of two memories, the first to be explored can take the other's part and leave it no weight.
     rivals = [t for t in terms if any(len(slot.shape.starts) > 1 for slot in space.slots[t])]

@@ -78,13 +78,15 @@ class ProfileLikelihood:
         roughly = weight**2 / max(covariance.model[param, param], 1e-300)
         finest = 0.005 if likelihood.choices > LARGE else 1e-6
         tolerance = max(finest, 1e-4 * roughly * (10 if roughly > 1000 else 1))
-        while True:
+        statistic = 0.0 if region.dimension else 2 * (optimum.value - likelihood.value(start))
+        while region.dimension:
             without = maximise(likelihood.value_and_gradient, start, region, tolerance)
             statistic = max(2 * (optimum.value - without.value), 0.0)
             # The guess is far too high where another term can stand in for this one.
             if tolerance <= max(finest, (1e-2 if statistic > 500 else 1e-3) * statistic):
                 break
             start, tolerance = without.point, max(finest, 1e-4 * statistic)
+        statistic = max(statistic, 0.0)
         of_shapes = covariance.overdispersion[space.params(term)]
         scaled = statistic / max([covariance.inflation(param), *of_shapes])
         if scaled < 1e-9:

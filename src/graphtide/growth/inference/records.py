@@ -123,13 +123,16 @@ class Contest:
     rivals: tuple[RivalLaw, ...]
     too_slow: tuple[str, ...] = ()
     """The terms that were not tried, as they would take too long on this history."""
+    is_sampled: bool = False
+    """Whether the laws were fitted and scored on a sample of a large history's choices."""
 
     def basis(self, when: Callable[[Moment], str] = str) -> str:
         """Completes "compared ...". ``when`` writes a time."""
         if self.held_out_from is None:
             return "by BIC on all choices, as there are too few choices or times to hold any out"
         since = when(self.held_out_from)
-        return f"on the {self.choices:,} choices from {since} on, unseen in fitting"
+        which = "a sample of" if self.is_sampled else "the"
+        return f"on {which} {self.choices:,} choices from {since} on, unseen in fitting"
 
 
 @dataclass(frozen=True)

@@ -70,9 +70,10 @@ class HistoryPasses(Passes):
             for side in ROLE_FACTS[role].chooses:
                 weigh_choices_on_side(log, events, oriented, history.joined, side, weights, out)
             return
-        oriented = None if is_new(role) else history.oriented
+        pulled = None if is_new(role) else history.pulled
+        oriented = None if is_new(role) else pulled or history.oriented
         triangles = history.triangles if TRIANGLES in weights.key else NO_TRIANGLES
-        weigh_choices(log, events, oriented, triangles, weights, out)
+        weigh_choices(log, events, oriented, triangles, weights, out, pushes=pulled is None)
 
     def candidates(self, batches: range) -> Ints:
         return count_candidates(self.choices.log, self.choices.events["internal"], batches)

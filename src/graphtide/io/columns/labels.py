@@ -11,6 +11,7 @@ import polars as pl
 
 from graphtide.core.arrays import Ints
 from graphtide.core.errors import InputError
+from graphtide.core.executors import parallel_map
 from graphtide.io import whole_ids
 from graphtide.io.columns.kinds import kind_of
 from graphtide.io.table import Table
@@ -90,13 +91,23 @@ def _index_numbers(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Ints]]
         return _index_sparse_numbers(columns)
     # Ids that fill their range are looked up in an array, several times faster than by hashing.
     present = np.zeros(high - low + 1, dtype=np.bool_)
-    for chunk in both.get_chunks():
-        present[chunk.to_numpy() - low] = True
-    index = np.cumsum(present, dtype=np.int32) - np.int32(1)
-    return pl.Series(np.flatnonzero(present) + low).cast(pl.String), [
-        np.concatenate([index[chunk.to_numpy() - low] for chunk in column.get_chunks()])
-        for column in columns
-    ]
+
+    def mark(column: pl.Series) -> None:
+        for chunk in column.get_chunks():
+            present[chunk.to_numpy() - low] = True
+
+    parallel_map(mark, columns)
+    index = None if present.all() else np.cumsum(present, dtype=np.int32) - np.int32(1)
+
+    def look_up(column: pl.Series) -> Ints:
+        nodes, done = np.empty(len(column), np.int32), 0
+        for chunk in column.get_chunks():
+            places = chunk.to_numpy() - low
+            nodes[done : done + len(places)] = places if index is None else index[places]
+            done += len(places)
+        return nodes
+
+    return pl.Series(np.flatnonzero(present) + low).cast(pl.String), parallel_map(look_up, columns)
 
 
 def _index_sparse_numbers(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[Ints]]:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from graphtide.core.arrays import Bools, Ints
+from graphtide.core.executors import parallel_map
 from graphtide.io.columns.labels import Nodes
 
 _NEAR = 3
@@ -25,7 +26,11 @@ class SharedIds:
     @cached_property
     def _is_in_column(self) -> Bools:
         marks = np.zeros((2, len(self.nodes.labels)), np.bool_)
-        marks[0][self.nodes.source] = marks[1][self.nodes.target] = True
+
+        def mark(end: int) -> None:
+            marks[end][self.nodes.target if end else self.nodes.source] = True
+
+        parallel_map(mark, (0, 1))
         return marks
 
     @cached_property
@@ -64,7 +69,14 @@ class SharedIds:
     def are_two_series(self) -> bool:
         """Whether each column counts from 0 or 1 to its own total, and 5 meets 5 as any other."""
         fewer, more = sorted(map(np.count_nonzero, self._is_in_column))
-        if fewer < _FEWEST_IN_SERIES or more < _SAME_TOTAL * fewer or self._numbers is None:
+        if fewer < _FEWEST_IN_SERIES or more < _SAME_TOTAL * fewer:
+            return False
+        # One id of each column mostly settles it, which spares reading them all as numbers.
+        for marks in self._is_in_column:
+            last = self.nodes.labels[len(marks) - 1 - int(marks[::-1].argmax()) :][:1]
+            if (last.cast(pl.Int64, strict=False).item() or 0) > 1.1 * np.count_nonzero(marks):
+                return False
+        if self._numbers is None:
             return False
         for marks in self._is_in_column:
             ids = self._numbers[marks]

@@ -5,11 +5,13 @@ import re
 import numpy as np
 import polars as pl
 
+from graphtide.core.arrays import Ints
 from graphtide.io import limits
 from graphtide.io.text import dialect
 from graphtide.io.text.outline import Outline
 
 _SPACES = (b" ", b"\t", b"\x0b", b"\x0c")
+_DIGITS_FIRST = re.compile(rb"\d+(?:[^\w\n.-]\d+)*\n")
 
 
 def plain_rows(block: bytes, separator: str, outline: Outline) -> pl.DataFrame | None:
@@ -18,7 +20,11 @@ def plain_rows(block: bytes, separator: str, outline: Outline) -> pl.DataFrame |
         is_plain = b"\t" not in block and b'"' not in block
         return plain_rows(block.replace(b"::", b"\t"), "\t", outline) if is_plain else None
     mark, width = separator.encode(), outline.width + outline.listed
-    if len(block) > limits.MAX_LINE_BYTES or _may_hold_comments(block):
+    if len(block) > limits.MAX_LINE_BYTES:
+        return None
+    if (numbers := whole_numbers(block, separator, outline)) is not None:
+        return numbers
+    if _may_hold_comments(block):
         return None
     has_quotes = b'"' in block
     if separator == dialect.SPACES:
@@ -26,11 +32,6 @@ def plain_rows(block: bytes, separator: str, outline: Outline) -> pl.DataFrame |
             return None
         block = block.replace(b"\t", b" ")
     shape = mark * (width - 1) + b"\n"
-    marks = block.translate(None, b"0123456789")
-    if marks == shape * (len(marks) // width) and _has_canonical_numbers(block):
-        whole_numbers = _read(block, separator, outline, pl.Int64)
-        if whole_numbers is not None:
-            return whole_numbers
     if separator == dialect.SPACES:
         block = _single_spaced(block)
     elif mark + b"\n" in block and not has_quotes:
@@ -39,7 +40,8 @@ def plain_rows(block: bytes, separator: str, outline: Outline) -> pl.DataFrame |
     is_regular = (
         _is_well_quoted(block, separator, width) if has_quotes else _has_shape(block, shape)
     )
-    if not is_regular or (frame := _read(block, separator, outline, pl.String)) is None:
+    # The leading line keeps polars from taking the first bytes for a packed format's.
+    if not is_regular or (frame := _read(b"\n" + block, separator, outline, pl.String)) is None:
         return None
     if has_quotes or not block.isascii() or any(each in block for each in _SPACES if each != mark):
         frame = frame.select(pl.all().str.strip_chars().replace("", None))
@@ -50,13 +52,13 @@ def _read(
     block: bytes, separator: str, outline: Outline, dtype: type[pl.DataType]
 ) -> pl.DataFrame | None:
     try:
-        # The leading line keeps polars from taking the first bytes for a packed format's.
         return pl.read_csv(
-            b"\n" + block,
-            skip_lines=1,
+            block,
+            skip_lines=int(block.startswith(b"\n")),
             has_header=False,
             separator=separator,
             schema={str(place): dtype for place in range(1, outline.width + 1)},
+            quote_char='"' if dtype is pl.String else None,
             truncate_ragged_lines=bool(outline.listed),
         )
     except pl.exceptions.PolarsError:
@@ -83,12 +85,31 @@ def _has_shape(block: bytes, shape: bytes) -> bool:
     return marks == shape * (len(marks) // len(shape))
 
 
-def _has_canonical_numbers(block: bytes) -> bool:
-    """Among digits and separators: whether no cell is empty or has a leading zero."""
-    values = np.frombuffer(b"\n" + block, np.uint8) - np.uint8(ord("0"))
-    gap = values > 9
-    padded = gap[:-2] & (values[1:-1] == 0) & ~gap[2:]
-    return not (padded.any() or (gap[:-1] & gap[1:]).any())
+def whole_numbers(block: bytes, separator: str, outline: Outline) -> pl.DataFrame | None:
+    """The rows, if each cell is a whole number with no sign, padding or leading zero.
+
+    Any other spelling of a number is longer, as is a block with any other line. So it is enough
+    that the digits and separators account for the block's length.
+    """
+    if separator == dialect.COLONS or not _DIGITS_FIRST.match(block):
+        return None
+    if separator == dialect.SPACES:
+        block = block.replace(b"\t", b" ")
+    if (frame := _read(block, separator, outline, pl.Int64)) is None:
+        return None
+    length = frame.height * frame.width
+    for column in frame:
+        if column.has_nulls():
+            return None
+        length += sum(_digits(chunk.to_numpy()) for chunk in column.get_chunks())
+    return frame if length == len(block) else None
+
+
+def _digits(values: Ints) -> int:
+    """Of all together. A minus sign is not counted."""
+    fewest, most = (len(str(max(int(each), 0))) for each in (values.min(), values.max()))
+    longer = (int(np.count_nonzero(values >= 10**digits)) for digits in range(fewest, most))
+    return fewest * len(values) + sum(longer)
 
 
 def _single_spaced(block: bytes) -> bytes:

@@ -19,12 +19,14 @@ from graphtide.io.errors import NoRowsError, RowError, no_rows
 from graphtide.io.options import TableOptions
 from graphtide.io.table import Table, frame_of
 from graphtide.io.text import dialect
-from graphtide.io.text.blocks import plain_rows
+from graphtide.io.text.blocks import plain_rows, whole_numbers
 from graphtide.io.text.outline import Outline, Recogniser, TextRow, find_outline
 from graphtide.io.wording import LineCounts, LineKind, quoted
 from graphtide.results.text import counted
 
 BLOCK_BYTES = 2 * 2**20
+_BLOCKS_OF_NUMBERS = 8
+"""So many go to polars at once, for as long as they hold only whole numbers."""
 _SAMPLE_ROWS = 300
 _SAMPLE_BYTES = 2**20
 _FOOTER_LINES = 30
@@ -210,11 +212,16 @@ class _Reader:
                 self.odd_lines.add(kind, line)
 
     def read_body(self) -> tuple[pl.DataFrame, pl.Series]:
-        cursor = self.cursor
-        frames, lines = [], []
+        cursor, layout = self.cursor, (self.separator, self.outline)
+        frames, lines, are_numbers = [], [], True
         while cursor.offset < cursor.stop:
-            end = cursor.data.index(b"\n", min(cursor.offset + BLOCK_BYTES, cursor.stop - 1)) + 1
-            frame = plain_rows(cursor.data[cursor.offset : end], self.separator, self.outline)
+            frame = None
+            if are_numbers:
+                end = self._end_of_block(_BLOCKS_OF_NUMBERS * BLOCK_BYTES)
+                frame = whole_numbers(cursor.data[cursor.offset : end], *layout)
+            if not (are_numbers := frame is not None):
+                end = self._end_of_block(BLOCK_BYTES)
+                frame = plain_rows(cursor.data[cursor.offset : end], *layout)
             if frame is None:
                 frame, numbers = self._line_by_line(end)
             else:
@@ -227,6 +234,10 @@ class _Reader:
         if not frames:
             return pl.DataFrame(), pl.Series(dtype=pl.UInt32)
         return pl.concat(frames, how="vertical_relaxed"), pl.concat(lines)
+
+    def _end_of_block(self, size: int) -> int:
+        cursor = self.cursor
+        return cursor.data.index(b"\n", min(cursor.offset + size, cursor.stop - 1)) + 1
 
     def _line_by_line(self, end: int) -> tuple[pl.DataFrame, pl.Series]:
         cursor, outline, width = self.cursor, self.outline, self.outline.width

@@ -63,11 +63,16 @@ def weigh_choices(
     triangles: tuple[Ints, Ints],
     weights: NodeWeights,
     out: TermColumns,
+    *,
+    pushes: bool = True,
 ) -> None:
-    """For newcomers, ``oriented`` is None. Each derivative takes a pass."""
+    """For newcomers, ``oriented`` is None. Each derivative takes a pass.
+
+    Without ``pushes``, each node of ``oriented`` keeps every link that it may not choose again.
+    """
     nodes = int(log.batch_nodes[-1])
     for by in range(1, weights.table.shape[1]) or [0]:
-        running = blank_totals(weights, by, nodes, oriented is not None)
+        running = blank_totals(weights, by, nodes, pushes and oriented is not None)
         if oriented is None:
             weigh_sets(log, events, triangles, running, None, out)
         else:
@@ -173,7 +178,8 @@ def _candidates_weight(
     elif total_weight(running) != 0:
         bring_node(running, drawn, epoch)
         left = plus(left, -weight_seen(running, drawn, drawn, epoch))
-        left = plus(plus(left, -running.pushed[drawn, 0]), -running.pushed[drawn, 1])
+        if len(running.pushed):
+            left = plus(plus(left, -running.pushed[drawn, 0]), -running.pushed[drawn, 1])
         for entry in range(oriented.start[drawn], oriented.start[drawn + 1]):
             if oriented.entry[entry, 1] >= now:
                 break
@@ -256,11 +262,11 @@ def _weigh_pairs(
     first_event = events.batch_start[out.first_batch]
     draws = 2 if log.directed else 4
     outgoing = OUT_DEGREE if log.directed else DEGREE
-    epoch, full, highest = 0, 0, 0.0
+    epoch, full, highest, pushes = 0, 0, 0.0, len(running.pushed) > 0
     for batch in range(out.stop_batch):
         old, now = log.batch_nodes[batch], log.batch_start[batch]
         floor, barred = floor_of(running, highest), full_nodes[:full]
-        for link in range(now, min(log.batch_start[batch + 1], now + 6)):
+        for link in range(now, min(log.batch_start[batch + 1], now + 6 * pushes)):
             _look_ahead(log, oriented, running, link)
         for event in range(
             max(events.batch_start[batch], first_event), events.batch_start[batch + 1]
@@ -290,7 +296,8 @@ def _weigh_pairs(
         for position in range(changed):
             node = running.touched[position]
             _, was = reweigh(running, node, epoch)
-            push(oriented, running, node, was, epoch, now, log.batch_start[batch + 1])
+            if pushes:
+                push(oriented, running, node, was, epoch, now, log.batch_start[batch + 1])
             highest = max(highest, total_weight(running))
             if running.state[node, outgoing] == log.batch_nodes[batch + 1] - 1:
                 listed = False

@@ -158,3 +158,11 @@ def test_any_content_is_read_or_refused_with_a_mend(read_text, content):
     except InputError as error:
         outcome = error.hint
     assert outcome
+
+
+@pytest.mark.parametrize("odd", ["07", "+7", "-7", "-0", "1e3", "7.0", "0x7", "7_0", "9" * 19])
+def test_one_odd_cell_among_whole_numbers_keeps_its_spelling(odd):
+    rows = [f"{row},{10 ** (row % 19)},{row}" for row in range(400)]
+    rows[350] = f"350,{odd},350"
+    table = read_table(io.StringIO("source,target,time\n" + "\n".join(rows)))
+    assert table.text(1).to_list() == [row.split(",")[1] for row in rows]

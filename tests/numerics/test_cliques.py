@@ -4,6 +4,7 @@ import pytest
 
 from graphtide.numerics.adjacency import oriented
 from graphtide.numerics.cliques import peeling_rank, top_cliques
+from graphtide.numerics.triangles import triangles_at_nodes
 
 
 def shuffled_links(graph, seed):
@@ -73,3 +74,12 @@ def test_no_node_has_more_later_neighbours_than_its_core_number(seed):
     later = np.diff(oriented(*links.T, rank).start)
     assert sorted(rank) == list(range(200))
     assert all(later[node] <= core for node, core in nx.core_number(graph).items())
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_triangles_rule_out_no_largest_clique(seed):
+    links = shuffled_links(nx.gnp_random_graph(30, 0.2 + seed / 45, seed), seed)
+    rank, stops = peeling_rank(*links.T, 30), np.arange(0, len(links) + 1, 1 + seed % 7)
+    lists = oriented(*links.T, rank)
+    found = top_cliques(lists, rank, stops, triangles=triangles_at_nodes(lists, stops))
+    assert found == top_cliques(lists, rank, stops)

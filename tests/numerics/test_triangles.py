@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from graphtide.numerics import adjacency as adjacency_module
 from graphtide.numerics import triangles
 from graphtide.numerics.adjacency import adjacency, degrees, oriented
+from graphtide.numerics.cliques import peeling_rank
 from graphtide.numerics.triangles import closed_triangles, triangles_at_nodes
 
 NODES = 9
@@ -77,3 +78,16 @@ def test_hubs_get_short_lists():
     source, target = ends(links)
     assert np.diff(oriented(source, target, degrees(source, target, 50_000)).start).max() == 3
     assert len(closed_triangles(source, target, 50_000).apex) == 1 + 3 * 49_997
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("by_peeling", [False, True])
+def test_a_dense_core_is_counted_as_the_walk_counts_it(seed, by_peeling, monkeypatch):
+    monkeypatch.setattr(triangles, "_LEAST_SAVING", 0)
+    graph = nx.compose(nx.gnp_random_graph(150, 0.9, seed), nx.gnm_random_graph(400, 3000, seed))
+    links = np.random.default_rng(seed).permutation(np.array(graph.edges))
+    rank = peeling_rank(*links.T, 400) if by_peeling else degrees(*links.T, 400)
+    lists, stops = oriented(*links.T, rank), np.array([0, 5000, len(links) - 1])
+    assert 64 < len(triangles._dense_core(lists, rank, len(stops))) < 400
+    counted = list(triangles_at_nodes(lists, stops, rank))
+    assert np.array_equal(counted, list(triangles_at_nodes(lists, stops)))

@@ -1,6 +1,7 @@
 """The statistics of each prefix of a list of links, on plain arrays."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -120,23 +121,25 @@ def measure_prefixes(
     # An order that is good for the whole graph is good for every prefix, so one serves all stops.
     rank = peeling_rank(source, target, node_count)
     lists = oriented(source, target, rank)
-    cliques = top_cliques(lists, rank, simple_counts, work_limit)
-
     values = {key: np.empty(len(counts)) for key in STATISTICS}
     values["links"][:] = counts
+
+    def measure_each() -> Iterator[Ints]:
+        """Yields each stop's triangles to the search for cliques, so that none need be kept."""
+        degree, counted = np.zeros(node_count, np.int64), 0
+        for index, triangles in enumerate(triangles_at_nodes(lists, simple_counts, rank)):
+            stop = simple_counts[index]
+            degree += degrees(source[counted:stop], target[counted:stop], node_count)
+            counted, nodes = stop, np.count_nonzero(degree)
+            values["nodes"][index] = nodes
+            values["mean_degree"][index] = 2 * stop / nodes if nodes else math.nan
+            values["max_degree"][index] = degree.max(initial=0)
+            values["assortativity"][index] = _assortativity(source[:stop], target[:stop], degree)
+            values["clustering"][index] = _clustering(triangles, degree)
+            yield triangles
+
+    cliques = top_cliques(lists, rank, simple_counts, work_limit, measure_each())
     values["top_clique"][:] = [clique.size for clique in cliques]
-    degree = np.zeros(node_count, np.int64)
-    counted = 0
-    for index, triangles in enumerate(triangles_at_nodes(lists, simple_counts)):
-        stop = simple_counts[index]
-        degree += degrees(source[counted:stop], target[counted:stop], node_count)
-        counted = stop
-        nodes = np.count_nonzero(degree)
-        values["nodes"][index] = nodes
-        values["mean_degree"][index] = 2 * stop / nodes if nodes else math.nan
-        values["max_degree"][index] = degree.max(initial=0)
-        values["assortativity"][index] = _assortativity(source[:stop], target[:stop], degree)
-        values["clustering"][index] = _clustering(triangles, degree)
     return Measured(values, tuple(clique.is_exact for clique in cliques))
 
 

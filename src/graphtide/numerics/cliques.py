@@ -6,6 +6,8 @@ bits, and a greedy colouring bounds what a branch can reach, since a clique take
 of each colour.
 """
 
+from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,10 @@ from graphtide.numerics.jit import inlined, kernel, trailing_zeros
 
 WORK_LIMIT = 1_000_000_000
 """Operations on 64-bit words that a search may spend: a few seconds, and alike on any machine."""
+_AFTER_FAILURE = 16
+"""Once a search is cut short, the next and denser graph gets one part in so many of its share."""
+_GREEDY_WORK = 5_000_000
+"""What a search that was cut short may still spend on greedy cliques."""
 
 
 class CliqueSize(NamedTuple):
@@ -37,34 +43,44 @@ def peeling_rank(source: Ints, target: Ints, node_count: int) -> Ints:
 
 
 def top_cliques(
-    lists: Adjacency, rank: Ints, stops: Ints, work_limit: int = WORK_LIMIT
+    lists: Adjacency,
+    rank: Ints,
+    stops: Ints,
+    work_limit: int = WORK_LIMIT,
+    triangles: Iterable[Ints] | None = None,
 ) -> list[CliqueSize]:
     """For each of the ascending ``stops``, the largest clique among that many links (0 for none).
 
     ``lists`` is ``oriented`` by ``rank``, the ``peeling_rank`` of all the links. The stops share
-    ``work_limit``, each passing on what it leaves.
+    ``work_limit``, each passing on what it leaves. Each stop's ``triangles`` at each node rule
+    most nodes out.
     """
-    order = np.empty_like(rank)
-    order[rank] = np.arange(len(rank))
     slot = np.full(len(rank), -1, np.int32)
-    owner = np.repeat(np.arange(len(rank), dtype=np.int32), np.diff(lists.start))
-    owner_of_link = np.empty_like(owner)
-    owner_of_link[lists.link] = owner
-    length = np.zeros(len(rank), np.int64)
-    sizes = []
-    best = counted = 0
-    for index, stop in enumerate(stops.tolist()):
+    owner_of_link = np.empty(len(lists.link), np.int32)
+    owner_of_link[lists.link] = np.repeat(
+        np.arange(len(rank), dtype=np.int32), np.diff(lists.start)
+    )
+    length, searched = np.zeros((2, len(rank)), np.int64)
+    sizes: list[CliqueSize] = []
+    best = counted = spare = 0
+    for stop, closed in zip(stops.tolist(), triangles or repeat(None), strict=False):
         length += np.bincount(owner_of_link[counted:stop], minlength=len(rank))
-        counted = stop
-        best = max(best, 2 if stop else 0)
-        share = work_limit // (len(stops) - index)
-        # The innermost core goes first: its cliques set a bar that rules most other nodes out.
-        roots = order[::-1][length[order[::-1]] >= max(best, 2)]
+        counted, best = stop, max(best, 2 if stop else 0)
+        share = work_limit // (len(stops) - len(sizes)) // (_AFTER_FAILURE if spare < 0 else 1)
+        roots = np.flatnonzero(length >= max(best, 2))
         width = int(length.max(initial=0))
         rows = np.empty((width, (width + 63) // 64), np.int64)
-        best, spare = _search(
-            lists.start, length, lists.neighbour, rank, roots, slot, rows, best, share
-        )
+        graph = lists.start, length, lists.neighbour, rank
+        if len(roots):
+            # A huge clique is found at once at its lowest member, and not one node at a time.
+            best = _search(*graph, length.argmax(keepdims=True), slot, rows, best, 0)[0]
+        if closed is not None:
+            # A larger clique has that many triangles at each member, and some of them are new.
+            roots = roots[closed[roots] >= np.maximum(best * (best - 1) // 2, searched[roots] + 1)]
+        # The innermost core goes first: its cliques set a bar that rules most other nodes out.
+        roots = roots[np.argsort(-rank[roots])]
+        best, spare = _search(*graph, roots, slot, rows, best, share)
+        searched = closed if closed is not None and spare >= 0 else searched
         work_limit -= share - max(spare, 0)
         sizes.append(CliqueSize(best, spare >= 0))
     return sizes
@@ -107,10 +123,14 @@ def _search(
     colours = np.empty((width + 1, width), np.int64)
     untried = np.empty(width + 1, np.int64)
     scratch = np.empty((2, most_words), np.int64)
+    greedy_work = _GREEDY_WORK
     for root in roots:
         count = length[root]
         if count < best:
             continue
+        greedy_work -= count * count if work < 0 else 0
+        if greedy_work < 0:
+            break
         words = (count + 63) >> 6
         _order_members(neighbour, start[root], count, rank, members)
         _fill_rows(start, length, neighbour, members, count, words, slot, rows)

@@ -1,7 +1,7 @@
 """The triangles of a simple undirected graph whose links are in time order.
 
 Each link is listed at its end of lower rank, so each triangle is met once, from its lowest corner,
-in O(m^1.5) in all.
+in O(m^1.5) in all. Those within a dense core are instead counted 64 at a time, in a matrix of bits.
 """
 
 from collections.abc import Iterator
@@ -11,9 +11,15 @@ import numpy as np
 
 from graphtide.core.arrays import Ints
 from graphtide.numerics.adjacency import Adjacency, degrees, oriented
-from graphtide.numerics.jit import kernel
+from graphtide.numerics.distances import Masks, count_bits
+from graphtide.numerics.jit import kernel, prefetch
 
 _MOST_COUNTERS = 2**25
+_LARGEST_CORE = 2**14
+_LEAST_SAVING = 20_000_000
+"""In steps of the walk. Less is not worth the compiling of another kernel."""
+_WORDS_A_STEP = 4
+_AHEAD = 8
 
 
 class ClosedTriangles(NamedTuple):
@@ -42,14 +48,17 @@ def closed_triangles(source: Ints, target: Ints, node_count: int) -> ClosedTrian
     return ClosedTriangles(start, apex)
 
 
-def triangles_at_nodes(lists: Adjacency, stops: Ints) -> Iterator[Ints]:
+def triangles_at_nodes(lists: Adjacency, stops: Ints, rank: Ints | None = None) -> Iterator[Ints]:
     """For each of the ascending ``stops``, the triangles at each node among that many links.
 
-    ``lists`` comes from ``oriented``. One walk serves as many stops as fit in 256 MB of counters.
+    ``lists`` comes from ``oriented``. Given its ``rank``, a dense core costs far less. One walk
+    serves as many stops as fit in 256 MB of counters.
     """
     node_count = len(lists.start) - 1
-    marks = np.full(node_count, -1, np.int32)
-    stops_a_walk = max(1, _MOST_COUNTERS // max(1, node_count))
+    marks, is_walked = np.full(node_count, -1, np.int32), np.diff(lists.start) > 1
+    core = np.empty(0, np.int64) if rank is None else _dense_core(lists, rank, len(stops))
+    is_walked[core], in_core = False, _triangles_in_core(lists, core, stops)
+    stops_a_walk, lows = max(1, _MOST_COUNTERS // max(1, node_count)), np.flatnonzero(is_walked)
     for first in range(0, len(stops), stops_a_walk):
         batch = stops[first : first + stops_a_walk]
         stage_of_link = np.repeat(
@@ -57,11 +66,55 @@ def triangles_at_nodes(lists: Adjacency, stops: Ints) -> Iterator[Ints]:
             np.diff(batch, prepend=0, append=len(lists.link)),
         )
         gained = np.zeros((len(batch), node_count), np.int64)
-        _count_triangles(lists.start, lists.neighbour, stage_of_link[lists.link], marks, gained)
+        stage = stage_of_link[lists.link]
+        _count_triangles(lists.start, lists.neighbour, lows, stage, marks, gained)
         so_far = np.zeros(node_count, np.int64)
         for gain in gained:
-            so_far = so_far + gain
-            yield so_far
+            so_far += gain
+            counts = so_far.copy()
+            if len(core):
+                counts[core] += next(in_core)
+            yield counts
+
+
+def _dense_core(lists: Adjacency, rank: Ints, stops: int) -> Ints:
+    """The nodes of highest rank, as many as save most. Their lists lead only to each other."""
+    length = np.diff(lists.start)
+    if length @ length / 2 < _LEAST_SAVING:
+        return np.empty(0, np.int64)
+    top = np.argsort(rank, kind="stable")[::-1][:_LARGEST_CORE]
+    words = 1 + np.arange(len(top)) // 64
+    by_bits = (stops + 1) / 2 * np.cumsum(length[top]) * (2 + words / _WORDS_A_STEP)
+    saving = np.cumsum(length[top] ** 2) / 2 - by_bits
+    return top[: saving.argmax() + 1 if saving.max() > _LEAST_SAVING else 0]
+
+
+def _triangles_in_core(lists: Adjacency, core: Ints, stops: Ints) -> Iterator[Ints]:
+    place = np.full(len(lists.start) - 1, -1, np.int32)
+    place[core] = np.arange(len(core))
+    owner = np.repeat(place, np.diff(lists.start))
+    one, other, link = (each[owner >= 0] for each in (owner, place[lists.neighbour], lists.link))
+    rows = np.zeros((len(core), (len(core) + 63) // 64), np.uint64)
+    for stop in stops.tolist():
+        twice = np.zeros(len(core), np.int64)
+        _count_common(one, other, link, stop, rows, twice)
+        yield twice // 2
+
+
+@kernel
+def _count_common(one: Ints, other: Ints, link: Ints, stop: int, rows: Masks, twice: Ints) -> None:
+    """Add to both ends of each link before ``stop`` the count of their common neighbours."""
+    for entry in range(len(link)):
+        if link[entry] < stop:
+            rows[one[entry], other[entry] >> 6] |= np.uint64(1) << np.uint64(other[entry] & 63)
+            rows[other[entry], one[entry] >> 6] |= np.uint64(1) << np.uint64(one[entry] & 63)
+    for entry in range(len(link)):
+        if link[entry] < stop:
+            common, near, far = 0, one[entry], other[entry]
+            for word in range(rows.shape[1]):
+                common += count_bits(rows[near, word] & rows[far, word])
+            twice[near] += common
+            twice[far] += common
 
 
 @kernel
@@ -94,17 +147,20 @@ def _list_triangles(
 
 @kernel
 def _count_triangles(
-    start: Ints, neighbour: Ints, stage: Ints, stage_to: Ints, gained: Ints
+    start: Ints, neighbour: Ints, lows: Ints, stage: Ints, stage_to: Ints, gained: Ints
 ) -> None:
-    for low in range(len(start) - 1):
+    for low in lows:
+        for entry in range(start[low + 1], min(start[low + 1] + _AHEAD, len(neighbour))):
+            prefetch(neighbour, start[neighbour[entry]])
         for entry in range(start[low], start[low + 1]):
             stage_to[neighbour[entry]] = stage[entry]
         for entry in range(start[low], start[low + 1]):
             if stage[entry] == len(gained):
                 break
             middle = neighbour[entry]
-            for onward in range(start[middle], start[middle + 1]):
-                high = neighbour[onward]
+            # Unsigned indices spare numba's test for those that count from the end.
+            for onward in range(np.uint64(start[middle]), np.uint64(start[middle + 1])):
+                high = np.uint32(neighbour[onward])
                 if stage_to[high] < 0:
                     continue
                 completed = max(stage[entry], stage[onward], stage_to[high])

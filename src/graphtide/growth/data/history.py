@@ -32,12 +32,13 @@ from graphtide.growth.model.law import ROLE_FACTS, Role, Term
 from graphtide.growth.model.weight_tables import Population
 from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
-from graphtide.numerics.adjacency import Adjacency, adjacency, degrees, one_way
+from graphtide.numerics.adjacency import Adjacency, adjacency, degrees, one_way, oriented
 from graphtide.numerics.signatures import signatures
 from graphtide.numerics.splitmix import GOLDEN
-from graphtide.numerics.triangles import closed_triangles
+from graphtide.numerics.triangles import closed_triangles, triangles_at_nodes
 
 SAMPLED = 40_000
+_PULLS_A_PUSH = 2.5
 
 
 class History(Choices, HistoryLike):
@@ -166,12 +167,26 @@ class History(Choices, HistoryLike):
         return orient_links(self.log, self.degree)
 
     @cached_property
+    def _lesser_degrees(self) -> int:
+        """The sum over links of the lesser end's degree."""
+        return int(np.minimum(self.degree[self.log.tail], self.degree[self.log.head]).sum())
+
+    def has_more_triangles_than(self, most: int) -> bool:
+        """Without listing them, as a huge clique has billions."""
+        if self._lesser_degrees <= 3 * most:
+            return False
+        log, simple = self.log, self.log.is_new_pair
+        lists = oriented(log.tail[simple], log.head[simple], self.degree)
+        (counts,) = triangles_at_nodes(lists, np.array([len(lists.link)]), self.degree)
+        return bool(counts.sum() > 3 * most)
+
+    @cached_property
     def pulled(self) -> OrientedLinks | None:
-        """Whole lists of neighbours, if so few links are scored that to sum over their ends' lists
-        costs less than to keep every node's sum up to date."""
+        """Whole lists of neighbours, if to sum over one for each draw costs less than to keep
+        every node's sum up to date. That is so in a sample, and where degrees are alike."""
         log, degree = self.log, self.degree
-        pushed = np.minimum(degree[log.tail], degree[log.head]).sum(dtype=np.int64)
-        if degree[self.events["internal"].node].sum(dtype=np.int64) >= pushed:
+        pulls = degree[self.events["internal"].node].sum(dtype=np.int64)
+        if pulls >= _PULLS_A_PUSH * self._lesser_degrees:
             return None
         lists = (one_way if log.directed else adjacency)(log.tail, log.head, len(degree))
         entry = np.column_stack([lists.neighbour, lists.link, np.full_like(lists.link, PULL)])

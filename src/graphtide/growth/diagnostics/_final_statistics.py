@@ -9,7 +9,7 @@ from graphtide.growth.model.law import ENDS
 from graphtide.network import first_appearances
 from graphtide.numerics.adjacency import adjacency, degrees
 from graphtide.numerics.cliques import peeling_rank
-from graphtide.numerics.jit import kernel
+from graphtide.numerics.distances import pairs_by_hops
 
 _FEWEST_SOURCES, _MOST_SOURCES, _LINKS_IN_ALL_SEARCHES = 8, 64, 4_000_000
 
@@ -26,8 +26,10 @@ def final_statistics(
     # A twin has the real counts of nodes and links, and so the same sources.
     count = np.clip(_LINKS_IN_ALL_SEARCHES // links, _FEWEST_SOURCES, _MOST_SOURCES)
     sources = np.unique(((np.arange(count) + 0.5) * nodes / count).astype(np.int64))
-    steps, paths = _path_lengths(*adjacency(tail, head, nodes)[:2], sources)
-    cores, degree = core_numbers(tail, head, nodes), degrees(tail, head, nodes)
+    lists = adjacency(tail, head, nodes)
+    pairs, degree = pairs_by_hops(lists, sources), np.diff(lists.start)
+    steps, paths = int(pairs @ np.arange(len(pairs))), int(pairs.sum())
+    cores = core_numbers(tail, head, nodes)
     found |= {
         "mean_distance": steps / paths if paths else math.nan,
         "max_core": float(cores.max()),
@@ -56,24 +58,3 @@ def gini(values: Ints) -> float:
     count = len(values)
     weights = 2.0 * np.arange(count) - count + 1
     return float((weights * np.sort(values)).sum() / count / values.sum())
-
-
-@kernel
-def _path_lengths(start: Ints, neighbour: Ints, sources: Ints) -> tuple[int, int]:
-    """The total length of the shortest paths from the sources, and their count."""
-    distance, queue = np.empty(len(start) - 1, np.int32), np.empty(len(start) - 1, np.int32)
-    steps = paths = 0
-    for source in sources:
-        distance[:] = -1
-        distance[source], queue[0] = 0, source
-        done, reached = 0, 1
-        while done < reached:
-            node = queue[done]
-            done += 1
-            steps += distance[node]
-            for other in neighbour[start[node] : start[node + 1]]:
-                if distance[other] < 0:
-                    distance[other], queue[reached] = distance[node] + 1, other
-                    reached += 1
-        paths += reached - 1
-    return steps, paths

@@ -12,6 +12,7 @@ import numpy as np
 from graphtide.core.arrays import Floats
 from graphtide.growth.data.history import History
 from graphtide.growth.inference._standard_errors import tangents
+from graphtide.growth.inference._vocabulary import of_degree
 from graphtide.growth.inference.optimiser import softened
 from graphtide.growth.likelihood.objective import Likelihood, random_log_likelihood
 from graphtide.growth.model.law import Law, Role, Term, TermFactor
@@ -27,7 +28,6 @@ _LEAST_SHARE = 0.002
 """It must also earn this share of what the law gains over ``random``."""
 _GAIN_OF_MEMORY, _SHARE_OF_MEMORY = 25.0, 0.005
 """The same, for all the terms that read a clock together."""
-_PART_OF_PROBES = 0.4
 _NO_WEIGHT = 2e-3
 _WARM_STEPS = 8
 _ORDERS = 4
@@ -45,17 +45,8 @@ class ManyTerms(NamedTuple):
     """Whether no law of a few terms could do as well, as when each draw has a law of its own."""
 
 
-def many_terms(
-    history: History,
-    law: Law,
-    roles: tuple[Role, ...],
-    batches: range,
-    probes: set[Term] | None = None,
-) -> ManyTerms:
-    """The terms that earn their place in ``batches``. Each mixture must begin with chance.
-
-    With ``probes``, the other terms that read a clock cost their passes only if those gain.
-    """
+def many_terms(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> ManyTerms:
+    """The terms that earn their place in ``batches``. Each mixture must begin with chance."""
 
     def likelihood_of(terms: list[Term]) -> Likelihood:
         open_terms = tuple(replace(term, weight=None) for term in terms)
@@ -66,15 +57,10 @@ def many_terms(
     blind = random_log_likelihood(history, roles, batches)
     terms, timeless = list(law.terms), [term for term in law.terms if not term.reads(*CLOCKS)]
     forgetful = _fitted(likelihood_of(timeless))
-
-    def gains(optimum: Optimum, part: float) -> bool:
-        # A long memory can stand in for degree, and so win by luck where the order means nothing.
-        least = max(_GAIN_OF_MEMORY, _SHARE_OF_MEMORY * (optimum.value - blind))
-        return not optimum.value - forgetful.value < part * least
-
-    probing = [term for term in terms if term in timeless or term.plain in (probes or ())]
-    may_remember = not probes or gains(_fitted(likelihood_of(probing)), _PART_OF_PROBES)
-    if not (may_remember and gains(everything := _fitted(likelihood_of(terms)), 1.0)):
+    everything = forgetful if terms == timeless else _fitted(likelihood_of(terms))
+    # A long memory can stand in for degree, and so win by luck where the order means nothing.
+    by_memory = everything.value - forgetful.value
+    if by_memory < max(_GAIN_OF_MEMORY, _SHARE_OF_MEMORY * (everything.value - blind)):
         terms, everything = timeless, forgetful
     likelihood = likelihood_of(list(compress(terms, everything.point > _NO_WEIGHT)))
     optimum = _with_orders(likelihood, everything.point[everything.point > _NO_WEIGHT])
@@ -103,6 +89,17 @@ def many_terms(
     shared = likelihood_of(list(dict.fromkeys(term.plain for term in (law.terms[0], *kept))))
     loss = optimum.value - _with_orders(shared, _fitted(shared).point).value
     return ManyTerms(Law(tuple(kept)), loss > price * len(kept))
+
+
+def is_by_degree_alone(history: History, law: Law, roles: tuple[Role, ...], batches: range) -> bool:
+    """Whether all the other terms of ``law`` together gain less than one must to earn a place."""
+    values = []
+    for each in (law, of_degree(law)):
+        likelihood = Likelihood(history, each, roles, history.scored)
+        likelihood.narrow(batches)
+        values.append(_fitted(likelihood).value)
+    gain = values[0] - random_log_likelihood(history, roles, batches)
+    return values[0] - values[1] < max(_LEAST_GAIN, _LEAST_SHARE * gain)
 
 
 def _without_brake(term: Term, law: Law) -> Term | None:

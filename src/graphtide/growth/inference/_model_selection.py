@@ -24,8 +24,13 @@ from graphtide.growth.inference._candidates import (
     name_of,
 )
 from graphtide.growth.inference._expansion import bound
-from graphtide.growth.inference._many_terms import MAX_TERMS, ManyTerms, many_terms
-from graphtide.growth.inference._vocabulary import DIRECTED_EXTRAS, EXTRAS, Vocabulary
+from graphtide.growth.inference._many_terms import (
+    MAX_TERMS,
+    ManyTerms,
+    is_by_degree_alone,
+    many_terms,
+)
+from graphtide.growth.inference._vocabulary import DIRECTED_EXTRAS, EXTRAS, Vocabulary, of_degree
 from graphtide.growth.inference.optimiser import LARGE
 from graphtide.growth.inference.plain_chance import gains_over_random
 from graphtide.growth.inference.records import Contest, RivalLaw
@@ -33,8 +38,8 @@ from graphtide.growth.inference.role_fit import fit_role
 from graphtide.growth.inference.unsettled import HANDFUL
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
-from graphtide.growth.model.law import Law, Role, Term, is_new
-from graphtide.growth.model.rule import ATTRIBUTES, CLOCKS
+from graphtide.growth.model.law import Law, Role, is_new
+from graphtide.growth.model.rule import ATTRIBUTES
 
 HELD_OUT = 0.2
 
@@ -111,21 +116,29 @@ class LawSearch:
             return tuple(name for name in names if parse_law(name).reads_only_degrees)
         kept = many and {factor.name for term in many.law.terms for factor in term.factors}
         rarer = (name for name in vocabulary.rarer_extras if kept is None or name in kept)
-        extras = vocabulary.extras
-        if self._is_large and many:
-            # Each step of an open shape is a pass, and that law has already tried their kind.
-            extras = tuple(
-                name for name in extras if _is_promising(parse_law(name).terms[0], many.law)
-            )
-        return (*extras, *rarer)
+        return vocabulary.extras_of_degree if self._is_by_degree else (*vocabulary.extras, *rarer)
+
+    @cached_property
+    def _is_by_degree(self) -> bool:
+        """A pass over a large history is dear, so a few first show if the rest are worth it."""
+        if not (self._is_large and self.vocabulary and self.holds_out):
+            return False
+        sample, probes, scorer = (
+            self.vocabulary.history.sample,
+            self.vocabulary.probes(),
+            self._scorer,
+        )
+        return is_by_degree_alone(sample, probes, scorer.roles, self.history.scored)
 
     @cached_property
     def _many(self) -> ManyTerms | None:
         if not (self.vocabulary and self.holds_out and self._tries_many):
             return None
         sample, scorer = self.vocabulary.history.sample, self._scorer
-        probes = self.vocabulary.probes() if self._is_large else None
-        return many_terms(sample, self.vocabulary.written(), scorer.roles, scorer.earlier, probes)
+        law = self.vocabulary.written()
+        if self._is_by_degree:
+            law = of_degree(law)
+        return many_terms(sample, law, scorer.roles, scorer.earlier)
 
     @cached_property
     def _effects_tried(self) -> int:
@@ -325,16 +338,6 @@ def _can_sample(history: HistoryLike, roles: tuple[Role, ...]) -> bool:
     sizes = (history.sizes_of_sets(role, history.scored) for role in filter(is_new, roles))
     sampled = (each[(each > MAX_EXACT) & (each <= MAX_ORDERED)] for each in sizes)
     return sum(int(np.square(each).sum()) for each in sampled) <= _MOST_ORDERED_PAIRS
-
-
-def _is_promising(extra: Term, law: Law) -> bool:
-    """Whether it reads an attribute, or something that ``law`` reads too."""
-    if extra.reads(*CLOCKS):
-        return any(term.reads(*CLOCKS) for term in law.terms)
-    kept = {factor.name for term in law.terms for factor in term.factors}
-    # A law of many has no doubleton, and comes near it by powers below zero.
-    kept |= {"doubleton"} if kept & {"singleton", "power"} else set()
-    return extra.reads(*ATTRIBUTES) or any(factor.name in kept for factor in extra.factors)
 
 
 def _names(text: str) -> Names:

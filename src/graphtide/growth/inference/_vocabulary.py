@@ -37,6 +37,7 @@ _FEW_PARTNERS = 1.2
 _MOST_ATTRIBUTES = 6
 _MOST_CATEGORIES = 12
 _MOST_CYCLE_WORK = 1e10
+_MOST_TRIANGLES = 200_000_000
 _MOST_WORK = 4e9
 """Each some ten seconds. Walks among hubs can take hours to count."""
 
@@ -56,6 +57,11 @@ class Vocabulary:
         return self._suited(*names) + ageing + self.attribute_products
 
     @cached_property
+    def extras_of_degree(self) -> Names:
+        """Those of ``extras`` that are left where neither time nor neighbours matter."""
+        return ("singleton", "doubleton", *self.attribute_products)
+
+    @cached_property
     def rarer_extras(self) -> Names:
         """As those, but tried only where a law of many terms keeps one of their kind."""
         return self._suited("activity", "fitness", "unanswered", *self._walks)
@@ -68,6 +74,8 @@ class Vocabulary:
     def too_slow(self) -> Names:
         history = self.history
         slow = tuple(name for name in ("walk", "assortativity") if self._work[name] > _MOST_WORK)
+        if not history.sides and history.has_more_triangles_than(_MOST_TRIANGLES):
+            return ("triangles", "closure", "copying", *slow)
         if history.sides and "internal" in self.roles:
             method = cheapest_method(history.log, history.events["internal"], history.degree)
             return ("closure",) * bool(method.work > _MOST_CYCLE_WORK) + slow
@@ -115,15 +123,15 @@ class Vocabulary:
         later = ["closure", *self._walks, *self._pair_products]
         return Law(tuple(t for draw in self.draws for t in self._terms(draw, names, later)))
 
-    def probes(self) -> set[Term]:
-        """A few of the ``written`` terms that read a clock. If time matters, one of them gains."""
-        short, long = self._memories[1::2], self._memories[-2:-1]
-        names = [f"activity({memory})" for memory in short]
-        names += [
-            f"{name}({memory})" for name in ("recent", "age") for memory in (*short[1:2], *long)
-        ]
-        names += [f"product(degree^1, age({memory})^1)" for memory in long]
-        return {parse_law(name).terms[0] for name in names}
+    def probes(self) -> Law:
+        """Terms of degree, and a few others. If anything but degree matters, one of those gains."""
+        memories = self._memories
+        names = [*_OF_DEGREE, *DIRECTED_EXTRAS, "unanswered", "fitness(4)"]
+        names += [f"activity({memory})" for memory in memories[1::3]]
+        for memory in memories[-2:-1]:
+            names += [f"age({memory})", f"product(degree^1, age({memory})^1)"]
+        later = ["closure", "reciprocity", *_ONE_WAY[:1] * self._shuns_returns]
+        return Law(tuple(t for draw in self.draws for t in self._terms(draw, names, later)))
 
     @cached_property
     def _memories(self) -> list[int]:
@@ -209,6 +217,15 @@ class Vocabulary:
             return factor.name not in idle and (history.directed or not factor.rule.needs_direction)
 
         return tuple(name for name in names if all(map(suits, parse_law(name).terms[0].factors)))
+
+
+def of_degree(law: Law) -> Law:
+    """With only the terms that read a candidate's degree, or nothing."""
+
+    def suits(term: Term) -> bool:
+        return all(factor.rule.reads in ("nothing", "degree") for factor in term.factors)
+
+    return Law(tuple(filter(suits, law.terms)))
 
 
 def _products(history: History, roles: tuple[Role, ...]) -> Names:

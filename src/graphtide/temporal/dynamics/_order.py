@@ -50,7 +50,9 @@ def _has_fewer_nodes(
     is_followed = followed[nodes]
 
     def presences(when: Ints) -> int:
-        node, place = np.divmod(np.unique((nodes * len(cut) + when)[is_followed]), len(cut))
+        # Sorting is many times faster than the hash table of np.unique.
+        keys = np.sort((nodes * len(cut) + when)[is_followed])
+        node, place = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(cut))
         if not cut.cumulative:
             return len(node)
         return int((len(cut) - place[np.diff(node, prepend=-1) > 0]).sum())

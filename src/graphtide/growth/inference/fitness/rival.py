@@ -25,7 +25,7 @@ from graphtide.growth.model.law import sides_chosen
 from graphtide.network import Moment, Network
 from graphtide.numerics.signatures import signatures
 
-_MOST_CHOICES = 200_000
+_MOST_CHOICES = 80_000
 _LEAST_LEAD = 5.0
 """In log-likelihood. A lead must also be a share of the gain: real pulls are not gamma."""
 _LEAST_SHARE = 0.03

@@ -77,6 +77,7 @@ nav:
       - Hidden state: [dbn.md, dbn-learning.md, diagnose.md, triggers.md, fill.md, outages.md]
       - Failure: [faults.md, flowgraphs.md, resilience.md, backbones.md, resilience-planning.md, wireless.md]
       - Together:
+          - compare.md
           - How do the parts work together?: workflows.md
           - How do I run on a cluster?: cluster.md
   - Methods and limits:

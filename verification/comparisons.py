@@ -60,6 +60,8 @@ class Case(NamedTuple):
     """A truth under which neither model is better."""
     other: str | float
     """One under which the second is, or the numbers differ."""
+    winners: tuple[str, ...] = ("model 1", "model 2")
+    """Whose lead is a finding. A search may miss the true effect, and then rightly loses."""
 
 
 _BOTH = "inertia + reciprocity(40)"
@@ -95,7 +97,9 @@ CASES = {
     "Events, not nested, on different rivals and choices": Case(
         event_models("inertia + attr(luck)", _BOTH, rivals=10, choices=500), 0, 3
     ),
-    "Events: `inertia`, and a search": Case(event_models("inertia", None, rivals=10), 0, 3),
+    "Events: whether a search beats `inertia`": Case(
+        event_models("inertia", None, rivals=10), 0, 3, ("model 2",)
+    ),
 }
 
 
@@ -104,7 +108,7 @@ def findings(name, truth, histories):
     found, tests = [], Counter()
     for seed in range(histories):
         compared = workflows.compare(CASES[name].fits(truth, seed))
-        clear = [each.better is not None for each in compared.tests]
+        clear = [each.better in CASES[name].winners for each in compared.tests]
         found.append(any(clear) or any(d.adjusted_p_value < 0.05 for d in compared.differences))
         tests.update([each.test for each in compared.tests] or ["each number"])
     return float(np.mean(found)), tests.most_common(1)[0][0]

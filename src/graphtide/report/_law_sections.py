@@ -35,7 +35,7 @@ def the_law(law: GrowthFit) -> Section:
         "The intervals allow for links that come in bursts. A small p means that the history needs "
         "the term."
     )
-    numbers: list[Block] = [figures["weights"]]
+    numbers: list[Block] = [figures[name] for name in ("weights", "shapes") if name in figures]
     for part in law.roles:
         numbers += [Text(f"{part.title}: {counted(part.choices, 'choice')}", "heading")]
         numbers += number_blocks(part, law.directed)

@@ -54,7 +54,7 @@ def compare(
 
     Examples:
         >>> import graphtide as gt
-        >>> net = gt.growth.simulate("0.5*random + 0.5*degree", nodes=2000, rng=1)
+        >>> net = gt.growth.simulate("0.5*random + 0.5*degree", nodes=900, links_per_node=2, rng=1)
         >>> fits = [gt.growth.fit(net, law) for law in ("degree", "random + degree")]
         >>> [test] = gt.workflows.compare(fits, names=["plain", "mixed"]).tests
         >>> test.test, test.better

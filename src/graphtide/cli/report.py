@@ -17,7 +17,7 @@ from graphtide.core import progress
 @_modelling.pooled_option
 @_modelling.start_option
 @_modelling.signed_option
-@cli.integer("--twins N", "Twins to grow. Default: up to 20.", min=4)
+@cli.integer("--twins N", "Twins to grow. Default: 20, and fewer above 60,000 links.", min=4)
 @_modelling.ends_option
 @cli.switch("--anonymous", "Leave out all names: of the nodes, of the file and of categories.")
 @cli.seed_option

@@ -17,6 +17,8 @@ from graphtide.report._anonymity import without_names
 from graphtide.report._change_section import CHANGES, sudden_changes
 from graphtide.report._check_sections import CHOICES, TWINS, real_and_simulated, who_gets_chosen
 from graphtide.report._community_section import COMMUNITIES, find_communities, the_communities
+from graphtide.report._compiling import compiling_ahead
+from graphtide.report._effort import forecast_settings, twin_count
 from graphtide.report._event_section import (
     EVENTS,
     every_event,
@@ -122,64 +124,74 @@ def build(
 
     results["info"] = info = io.info(net)
     progress.note(f"{_subtitle(net, info)}.")
-    results["stats"] = stats = measures.stats(net)
-    # The quick analyses go first, so that there is soon something to read.
-    attempt(
-        "communities", COMMUNITIES, lambda: find_communities(net, seed, executor), the_communities
-    )
-    attempt(
-        "changes",
-        CHANGES,
-        lambda: changes.detect(net, executor=executor),
-        partial(sudden_changes, net),
-    )
-    attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
-    if sample := sample_of(net, start):
-        sections.append(sample.section())
-    grown = sample.net if sample else net
-    # Shards would change the last digits, and so what the seed draws.
-    fit = partial(growth.fit, regimes=True, rivals=True, executor=executor, sharded=False)
-    law = attempt(
-        "growth", LAW, lambda: fit(grown, model, pooled=pooled, start=start, signed=signed), the_law
-    )
-    replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
-    events = cache(partial(fit_events, net, seed, executor))
-    hazard = hazard_for_twins(grown, ends, events) if law else False
-    if law:
-        sections += [the_rivals(law), the_regimes(law)]
-        # The checks are of the one law that the page states.
-        with_regimes, law = law, replace(law, regimes=(), latest=None)
+    later = ["search"] * (model is None) + ["twins", *["events"] * bool(info.repeats), "forecast"]
+    with compiling_ahead(later, net.two_mode):
+        results["stats"] = stats = measures.stats(net)
+        # The quick analyses go first, so that there is soon something to read.
         attempt(
-            "goodness",
-            CHOICES,
-            lambda: growth.goodness_of_fit(grown, law, **replica),
-            who_gets_chosen,
+            "communities",
+            COMMUNITIES,
+            lambda: find_communities(net, seed, executor),
+            the_communities,
         )
         attempt(
-            "twins",
-            TWINS,
-            lambda: growth.twins(grown, law, count=twins, ends=hazard, **replica),
-            real_and_simulated,
+            "changes",
+            CHANGES,
+            lambda: changes.detect(net, executor=executor),
+            partial(sudden_changes, net),
         )
-        attempt(
-            "forecast",
-            FORECAST,
-            sample.refuse_forecast
-            if sample
-            else lambda: growth.forecast(net, with_regimes, ends=hazard, **replica),
-            what_comes_next,
+        attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
+        if sample := sample_of(net, start):
+            sections.append(sample.section())
+        grown = sample.net if sample else net
+        # Shards would change the last digits, and so what the seed draws.
+        fit = partial(growth.fit, regimes=True, rivals=True, executor=executor, sharded=False)
+        law = attempt(
+            "growth",
+            LAW,
+            lambda: fit(grown, model, pooled=pooled, start=start, signed=signed),
+            the_law,
         )
-    if unexplained := info.repeats + removals(net):
-        attempt("events", EVENTS, events, every_event)
-    if "twins" not in results:
-        attempt("course", COURSE, lambda: measures.stats_over_time(net), over_time)
-    is_split = bool(net.origin and net.origin.added_events)
-    account = law.account if law else None
-    sections.append(what_was_read(info, account, stats, rows_are_events=not is_split))
+        replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
+        events = cache(partial(fit_events, net, seed, executor))
+        hazard = hazard_for_twins(grown, ends, events) if law else False
+        if law:
+            sections += [the_rivals(law), the_regimes(law)]
+            # The checks are of the one law that the page states.
+            with_regimes, law = law, replace(law, regimes=(), latest=None)
+            count = twin_count(law.account.links) if twins is None else twins
+            futures = forecast_settings(law.account.links)
+            attempt(
+                "goodness",
+                CHOICES,
+                lambda: growth.goodness_of_fit(grown, law, **replica),
+                who_gets_chosen,
+            )
+            attempt(
+                "twins",
+                TWINS,
+                lambda: growth.twins(grown, law, count=count, ends=hazard, **replica),
+                real_and_simulated,
+            )
+            attempt(
+                "forecast",
+                FORECAST,
+                sample.refuse_forecast
+                if sample
+                else lambda: growth.forecast(net, with_regimes, ends=hazard, **futures, **replica),
+                what_comes_next,
+            )
+        if unexplained := info.repeats + removals(net):
+            attempt("events", EVENTS, events, every_event)
+        if "twins" not in results:
+            attempt("course", COURSE, lambda: measures.stats_over_time(net), over_time)
+        is_split = bool(net.origin and net.origin.added_events)
+        account = law.account if law else None
+        sections.append(what_was_read(info, account, stats, rows_are_events=not is_split))
 
-    with progress.task("Drawing the network"):
-        picture = picture_for(net, results, start, hazard, seed)
-        lookup = None if anonymous else lookup_for(net, results, picture, executor)
+        with progress.task("Drawing the network"):
+            picture = picture_for(net, results, start, hazard, seed)
+            lookup = None if anonymous else lookup_for(net, results, picture, executor)
     order = ("sample", "read", "events", *_ORDER) if 2 * unexplained > info.events else _ORDER
     name = PurePath(info.name).name if info.name else "the network"
     return Report(

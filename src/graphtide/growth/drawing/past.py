@@ -15,7 +15,7 @@ class Past:
     """It keeps what it last worked out. Two threads may both work it out, to the same end."""
 
     log: LinkLog
-    _graphs: dict[tuple[int, ...], GrowingGraph] = field(default_factory=dict)
+    _graphs: dict[tuple[int, ...], dict[str, Ints]] = field(default_factory=dict)
     _memories: dict[bytes, tuple[Floats, Ints, Floats]] = field(default_factory=dict)
 
     @property
@@ -32,11 +32,11 @@ class Past:
         if (known := self._graphs.get(kept_up)) is None:
             replay(graph, self.log, 0, self.batches)
             self._graphs.clear()
-            self._graphs[kept_up] = graph._replace(
-                **{name: part.copy() for name, part in self._filled(graph).items()}
-            )
+            self._graphs[kept_up] = {
+                name: part.copy() for name, part in self._filled(graph).items()
+            }
             return
-        for name, part in self._filled(known).items():
+        for name, part in known.items():
             getattr(graph, name)[: len(part)] = part
 
     def fill_memories(self, memories: Memories, weights: NodeWeights) -> None:

@@ -6,7 +6,16 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.timing import Cost, cheapest, graphtide, hardware, print_header, print_row, run
+from benchmarks.timing import (
+    Cost,
+    cheapest,
+    compile_bytecode,
+    graphtide,
+    hardware,
+    print_header,
+    print_row,
+    run,
+)
 
 LAW = "0.3*random + 0.7*degree"
 SIMPLE = "random + degree"
@@ -79,6 +88,7 @@ def main() -> None:
     if options.repeats < 1:
         parser.error("--repeats must be 1 or more")
     cases = [BASE, *[LARGE, LARGE_RICH, INTERNAL, LARGE_INTERNAL, HUBS, LARGE_HUBS] * options.large]
+    compile_bytecode()
     print(hardware(), end="\n\n")
     print_header("Links", "Model", "CPU (s)", "Wall (s)", "Peak (MB)", "polars CPU (s)", "Ratio")
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,16 +1,19 @@
 """The cost of a call, or of a whole child process with its imports. Needs Linux or macOS."""
 
+import compileall
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from graphtide.core.executors import cores
+
+SOURCE = Path(__file__).parents[1] / "src"
 
 
 class Cost(NamedTuple):
@@ -24,10 +27,15 @@ def graphtide(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "graphtide", *map(str, arguments)]
 
 
-def run(command: Sequence[str]) -> Cost:
+def compile_bytecode(source: Path = SOURCE) -> None:
+    """As an install does. Else ``PYTHONDONTWRITEBYTECODE`` adds half a second to each run."""
+    compileall.compile_dir(source, quiet=2)
+
+
+def run(command: Sequence[str], environment: Mapping[str, str] | None = None) -> Cost:
     with tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors, env=environment)
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - began
         child.returncode = os.waitstatus_to_exitcode(status)

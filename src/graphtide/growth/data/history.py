@@ -8,7 +8,6 @@ import numpy as np
 
 from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import UnsuitableError
-from graphtide.growth._kernels.likelihood.by_degree import DegreesMet, degrees_met
 from graphtide.growth._kernels.likelihood.mixture import Affinities
 from graphtide.growth._kernels.link_log import (
     PULL,
@@ -28,7 +27,7 @@ from graphtide.growth.data.choices import Choices
 from graphtide.growth.data.pass_cache import PassCache
 from graphtide.growth.data.protocol import NO_LINK, HistoryLike
 from graphtide.growth.model.attributes import Attributes
-from graphtide.growth.model.law import ROLE_FACTS, Role, Term
+from graphtide.growth.model.law import Role, Term
 from graphtide.growth.model.weight_tables import Population
 from graphtide.network import Moment, Network
 from graphtide.network.pairs import first_appearances
@@ -74,7 +73,7 @@ class History(Choices, HistoryLike):
 
     def _take(self, log: LinkLog, events: dict[Role, ChoiceEvents]) -> None:
         super().__init__(log, events)
-        for name in ("degrees_met", "pulled", "sample"):
+        for name in ("pulled", "sample"):
             vars(self).pop(name, None)
         self.pass_cache = PassCache()
         self.affinities: dict[tuple[Role, Term], Affinities] = {}
@@ -132,11 +131,6 @@ class History(Choices, HistoryLike):
     def degree(self) -> Ints:
         """Each node's links at the end, with both directions of a pair counted."""
         return count_degrees(self.log)
-
-    @cached_property
-    def degrees_met(self) -> dict[Role, DegreesMet]:
-        log, events = self.log, self.events
-        return {r: degrees_met(log, events[r], ROLE_FACTS[r].side) for r in self.new_roles}
 
     @cached_property
     def joined(self) -> Ints:

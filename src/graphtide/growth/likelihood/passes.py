@@ -63,7 +63,7 @@ class HistoryPasses(Passes):
         history = self._history
         log, events = history.log, history.events[role]
         is_plain = is_new(role) and reads_only_degree(weights)
-        if is_plain and weigh_by_degree(log, events, history.degrees_met[role], weights, out):
+        if is_plain and weigh_by_degree(log, events, ROLE_FACTS[role].side, weights, out):
             return
         if history.sides:
             oriented = None if is_new(role) else history.oriented_by_runs

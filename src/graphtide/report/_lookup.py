@@ -100,7 +100,7 @@ def lookup_of(
         "directed": net.directed and not net.two_mode,
     }
     foreseen = sum(bool({"nextEvent", "nextLink"} & each.keys()) for each in nodes.values())
-    return Lookup(_scope(len(held), len(ranked), foreseen), data)
+    return Lookup(_scope(len(held), len(ranked), foreseen, law), data)
 
 
 def _histories(
@@ -168,15 +168,17 @@ def _add_forecasts(
         nodes[node]["nextLink"] = [(other, rounded(chance)) for other, chance in found]
 
 
-def _scope(held: int, linked: int, foreseen: int) -> str:
+def _scope(held: int, linked: int, foreseen: int, law: GrowthFit | None) -> str:
     text = f"This page holds all {counted(held, 'node')} that have a link."
     if held < linked:
         text = (
             f"This page holds {held:,} of the {linked:,} nodes: the best-linked, and others "
             "from the picture."
         )
-    if not foreseen:
-        text += " It lists no next partners, which need a forecast of links between old nodes."
+    if not foreseen and law and not law.account.internal_links:
+        text += " Old nodes never link here, so it gives their chance with the next newcomer."
+    elif not foreseen:
+        text += " It has no forecast of their next partners."
     elif foreseen < held:
         text += f" It lists the likeliest next partners of {foreseen:,} of them."
     return text

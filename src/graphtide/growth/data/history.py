@@ -117,6 +117,8 @@ class History(Choices, HistoryLike):
         return int(self.log.batch_nodes[batch]), int(self.log.batch_start[batch])
 
     def degrees_before(self, batch: int) -> Ints:
+        if batch == len(self.times):
+            return self.degree.astype(np.int64)
         nodes, links = self.size_before(batch)
         return degrees(self.log.tail[:links], self.log.head[:links], nodes)
 

@@ -244,8 +244,10 @@ def number_blocks(part: RoleFit, directed: bool) -> list[Plain]:
     """The table of a law's numbers, and what a reader must know of them."""
     notes = (*_unsettled_notes(part), *cautions(part))
     if part.contest and part.contest.too_slow:
-        slow = listed(part.contest.too_slow)
-        notes += (f"{slow} was not tried, as it is slow among so many hubs. A model can name it.",)
+        slow, is_one = listed(part.contest.too_slow), len(part.contest.too_slow) == 1
+        verb, them = ("was", "it") if is_one else ("were", "them")
+        why = "being slow among so many hubs or triangles"
+        notes += (f"{slow} {verb} not tried, {why}. A model can name {them}.",)
     return [_numbers(part, directed), *(Text(note, "caution") for note in notes)]
 
 

@@ -49,7 +49,9 @@ def second_draws(
                 whole = total[two_mode * (1 - end), batch]
                 left = whole - (0.0 if two_mode else weight[current[node]]) - pushed[node]
                 for row in range(oriented.start[node], oriented.start[node + 1]):
-                    if entry[row, 1] < now and entry[row, 2] & PULL:
+                    if entry[row, 1] >= now:
+                        break
+                    if entry[row, 2] & PULL:
                         left -= weight[current[entry[row, 0]]]
                 rate = 1 / max(left, LEAST_SHARE * whole)
                 forward, backward = (forward, rate) if end else (rate, 0.0)
@@ -64,13 +66,17 @@ def second_draws(
                 spent[node] += rate
                 barred[current[node]] += 0.0 if two_mode else rate
                 for row in range(oriented.start[node], oriented.start[node + 1]):
-                    if entry[row, 1] < now and entry[row, 2] & PULL:
+                    if entry[row, 1] >= now:
+                        break
+                    if entry[row, 2] & PULL:
                         barred[current[entry[row, 0]]] += rate
         for place in range(openings.start[batch], openings.start[batch + 1]):
             node, opened = openings.node[place], openings.spell[place]
             for row in range(oriented.start[node], oriented.start[node + 1]):
                 other = entry[row, 0]
-                if entry[row, 1] < later and entry[row, 2] & PUSH:
+                if entry[row, 1] >= later:
+                    break
+                if entry[row, 2] & PUSH:
                     pushed[other] += weight[opened]
                     barred[opened] -= spent[other]
                     if entry[row, 1] < now:

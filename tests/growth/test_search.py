@@ -9,7 +9,7 @@ from graphtide.growth.data import history as histories
 from graphtide.growth.data.history import History
 from graphtide.growth.inference._candidates import Proposal
 from graphtide.growth.inference._guidance import guided
-from graphtide.growth.inference._guided_fit import guided_like, likeliest_law
+from graphtide.growth.inference._guided_fit import as_guided, guided_like, likeliest_law
 from graphtide.growth.inference.fit import _fit_scope
 from graphtide.growth.model.formula import parse_law
 from tests.reference import growth as slow
@@ -164,3 +164,14 @@ def test_a_sample_keeps_the_links_and_an_even_share_of_the_choices(monkeypatch):
         assert sample.choices(role, sample.scored) == pytest.approx(2000, rel=0.1)
         degrees = (each.degree[each.events[role].node] for each in (sample, history))
         assert np.log(next(degrees)).mean() == pytest.approx(np.log(next(degrees)).mean(), abs=0.1)
+
+
+@pytest.mark.parametrize("clock", ["recent", "activity"])
+def test_guided_numbers_keep_their_places_beside_a_product_with_a_fitted_memory(clock):
+    net = simulate("0.7*recent(40) + 0.3*degree", nodes=500, links_per_node=1, rng=1)
+    history = History(net)
+    (likeliest,) = fit(net, f"product(degree, {clock}) + power(1.3) + random").roles
+    law = parse_law(f"0.5*product(degree^0.2, {clock}(30)^1) + 0.3*power(1.3) + 0.2*random")
+    guided = as_guided(likeliest, law, history, "new", history.scored)
+    assert [p.estimate for p in guided.parameters if p.name == "weight"] == [0.5, 0.3, 0.2]
+    assert likeliest_law(guided, history.population).text(6) == parse_law(likeliest.model).text(6)

@@ -117,7 +117,7 @@ def test_twins_that_return_no_links_miss_on_reciprocity():
 
 
 def test_statistics_that_guided_the_law_are_judged_apart(tmp_path):
-    net = grown(1, "0.3*random + 0.7*copying")
+    net = grown(1, "0.5*degree + 0.5*copying")
     guides = (
         GuidingStatistic("max_degree", 61, 400, 70),
         GuidingStatistic("clustering", 0.5, 0, 0.1),

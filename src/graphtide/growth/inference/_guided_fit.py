@@ -13,7 +13,7 @@ from graphtide.growth.inference.unsettled import for_twins
 from graphtide.growth.likelihood.objective import Likelihood
 from graphtide.growth.model.formula import parse_law
 from graphtide.growth.model.law import Law, Role
-from graphtide.growth.model.parameters import Space, slots_of
+from graphtide.growth.model.parameters import EXPONENT, Slot, Space, slots_of
 from graphtide.growth.model.weight_tables import Population
 
 
@@ -23,7 +23,8 @@ def as_guided(fit: RoleFit, law: Law, history: HistoryLike, role: Role, batches:
     Its shapes do too: beside shapes that were fitted afresh, its weights would grow other twins.
     """
 
-    def moved(number: Parameter, value: float | None) -> Parameter:
+    def moved(number: Parameter, index: int, slot: Slot | None) -> Parameter:
+        value = slot.get(law.terms[index]) if slot else law.terms[index].weight
         if number.fixed or value is None:
             return number
         low = None if number.low is None else min(number.low, value)
@@ -40,7 +41,7 @@ def as_guided(fit: RoleFit, law: Law, history: HistoryLike, role: Role, batches:
         terms=tuple(term.text(3) for term in law.terms),
         log_likelihood=value,
         c0=math.exp((value - fit.random_log_likelihood) / fit.choices),
-        parameters=tuple(map(moved, fit.parameters, _numbers(law, history.population))),
+        parameters=tuple(moved(*each) for each in _places(fit, law, history.population)),
         **(by_block(written, written.space.start) if fit.block_choices else {}),
     )
 
@@ -49,15 +50,12 @@ def likeliest_law(fit: RoleFit, population: Population) -> Law:
     law = parse_law(fit.model)
     if not _is_guided(fit):
         return law
-    values = (
-        each.estimate if each.likeliest is None else each.likeliest for each in fit.parameters
-    )
-    terms = []
-    for term in law.terms:
-        likeliest = replace(term, weight=next(values))
-        for slot in slots_of(term, population):
-            likeliest = slot.set(likeliest, next(values))
-        terms.append(likeliest)
+    terms = list(law.terms)
+    for number, index, slot in _places(fit, law, population):
+        value = number.estimate if number.likeliest is None else number.likeliest
+        terms[index] = (
+            slot.set(terms[index], value) if slot else replace(terms[index], weight=value)
+        )
     return Law(tuple(terms))
 
 
@@ -80,8 +78,19 @@ def _is_guided(fit: RoleFit) -> bool:
     return any(number.likeliest is not None for number in fit.parameters)
 
 
-def _numbers(law: Law, population: Population) -> Iterator[float | None]:
-    """In the order of a fit's parameters."""
-    for term in law.terms:
-        yield term.weight
-        yield from (slot.get(term) for slot in slots_of(term, population))
+def _places(
+    fit: RoleFit, law: Law, population: Population
+) -> Iterator[tuple[Parameter, int, Slot | None]]:
+    """Each of the fit's numbers, its term in the written ``law``, and its slot unless a weight."""
+    numbers = iter(fit.parameters)
+    for index, term in enumerate(law.terms):
+        yield next(numbers), index, None
+        fitted: set[int] = set()
+        for slot in slots_of(term, population):
+            # Once written, a fitted shape has an exponent of 1, which was no number of the fit.
+            opened = replace(term.factors[slot.factor], shapes=(None,))
+            if slot.position == EXPONENT and slot.factor in fitted and not opened.has_exponent:
+                continue
+            yield (number := next(numbers)), index, slot
+            if not number.fixed:
+                fitted.add(slot.factor)

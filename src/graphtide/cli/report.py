@@ -33,4 +33,5 @@ def report(edges: str, output: str, as_json: bool, reading: cli.Reading, **optio
     page = gt.report.build(reading.read(edges), **options)
     with progress.task("Writing the page"):
         page.save(output)
-    cli.announce(f"{page.summary()}\n\nWrote {output}", {"file": output} | page.to_dict(), as_json)
+    found = page.to_dict() if as_json else {}
+    cli.announce(f"{page.summary()}\n\nWrote {output}", {"file": output} | found, as_json)

@@ -13,8 +13,8 @@ from graphtide.core.errors import InputError
 from graphtide.measures._two_mode import two_mode_prefixes
 from graphtide.measures.descriptions import STATISTICS
 from graphtide.network import first_appearances
-from graphtide.numerics.adjacency import degrees, oriented
-from graphtide.numerics.cliques import WORK_LIMIT, peeling_rank, top_cliques
+from graphtide.numerics.adjacency import degrees
+from graphtide.numerics.cliques import WORK_LIMIT, ranked_lists, top_cliques
 from graphtide.numerics.triangles import triangles_at_nodes
 
 
@@ -119,8 +119,7 @@ def measure_prefixes(
         return Measured(values | {"links": counts.astype(np.float64)}, (True,) * len(counts))
 
     # An order that is good for the whole graph is good for every prefix, so one serves all stops.
-    rank = peeling_rank(source, target, node_count)
-    lists = oriented(source, target, rank)
+    lists, rank = ranked_lists(source, target, node_count)
     values = {key: np.empty(len(counts)) for key in STATISTICS}
     values["links"][:] = counts
 

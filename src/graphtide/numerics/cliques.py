@@ -13,11 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Ints
-from graphtide.numerics.adjacency import Adjacency, adjacency
+from graphtide.numerics.adjacency import Adjacency, adjacency, degrees, oriented
 from graphtide.numerics.jit import inlined, kernel, trailing_zeros
 
 WORK_LIMIT = 1_000_000_000
 """Operations on 64-bit words that a search may spend: a few seconds, and alike on any machine."""
+_SHORT = 64
+"""A neighbourhood of so many nodes is one word wide."""
 _AFTER_FAILURE = 16
 """Once a search is cut short, the next and denser graph gets one part in so many of its share."""
 _GREEDY_WORK = 5_000_000
@@ -32,11 +34,25 @@ class CliqueSize(NamedTuple):
 
 def peeling_rank(source: Ints, target: Ints, node_count: int) -> Ints:
     """Each node's place in an order that leaves it at most its core number of later neighbours."""
-    lists = adjacency(source, target, node_count)
+    return peeled(adjacency(source, target, node_count))
+
+
+def ranked_lists(source: Ints, target: Ints, node_count: int) -> tuple[Adjacency, Ints]:
+    """Short lists that are ``oriented``, and their rank. Degree often does as well as peeling."""
+    rank = degrees(source, target, node_count).astype(np.int32)
+    lists = oriented(source, target, rank)
+    if np.diff(lists.start).max(initial=0) <= _SHORT:
+        return lists, rank
+    rank = peeling_rank(source, target, node_count)
+    return oriented(source, target, rank), rank
+
+
+def peeled(lists: Adjacency) -> Ints:
+    """``peeling_rank``, from lists that have each link at both ends."""
     degree = np.diff(lists.start).astype(np.int32)
     order = np.argsort(degree, kind="stable").astype(np.int32)
     rank = np.empty_like(order)
-    rank[order] = np.arange(node_count)
+    rank[order] = np.arange(len(order))
     counts = np.bincount(degree)
     _peel(lists.start, lists.neighbour, degree, order, rank, np.cumsum(counts) - counts)
     return rank
@@ -51,7 +67,7 @@ def top_cliques(
 ) -> list[CliqueSize]:
     """For each of the ascending ``stops``, the largest clique among that many links (0 for none).
 
-    ``lists`` is ``oriented`` by ``rank``, the ``peeling_rank`` of all the links. The stops share
+    ``lists`` and ``rank`` are the ``ranked_lists`` of all the links. The stops share
     ``work_limit``, each passing on what it leaves. Each stop's ``triangles`` at each node rule
     most nodes out.
     """
@@ -78,7 +94,7 @@ def top_cliques(
             # A larger clique has that many triangles at each member, and some of them are new.
             roots = roots[closed[roots] >= np.maximum(best * (best - 1) // 2, searched[roots] + 1)]
         # The innermost core goes first: its cliques set a bar that rules most other nodes out.
-        roots = roots[np.argsort(-rank[roots])]
+        roots = roots[np.argsort(-rank[roots], kind="stable")]
         best, spare = _search(*graph, roots, slot, rows, best, share)
         searched = closed if closed is not None and spare >= 0 else searched
         work_limit -= share - max(spare, 0)

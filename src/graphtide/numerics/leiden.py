@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
-from graphtide.numerics.jit import kernel
+from graphtide.numerics.jit import kernel, prefetch
 
 _ROUNDS = 2
 # A move must gain this share of the node's strength, or rounding could keep it going for ever.
@@ -137,19 +137,30 @@ def _move(
             vacancies += 1
     head, waiting = 0, count
     while waiting:
-        node = queue[head]
-        head, waiting, idle[node] = (head + 1) % count, waiting - 1, 1
+        # Nodes come in a random order, so start to load what the next will read, in three stages.
+        last = count - 1
+        node, near, far = queue[head], queue[min(head + 3, last)], queue[min(head + 12, last)]
+        middle = queue[min(head + 6, last)]
+        prefetch(start, far)
+        prefetch(labels, far)
+        prefetch(sent, far)
+        prefetch(received, far)
+        prefetch(neighbour, start[middle])
+        prefetch(weight, start[middle])
+        for entry in range(start[near], min(start[near + 1], start[near] + 4)):
+            prefetch(labels, neighbour[entry])
+        head, waiting, idle[node] = 0 if head == last else head + 1, waiting - 1, 1
         home = labels[node]
         if refining and size[home] > 1:
             continue
         found = 0
         for entry in range(start[node], start[node + 1]):
-            other = neighbour[entry]
+            other = np.uint32(neighbour[entry])
             if not refining or within[other] == within[node]:
-                if pull[labels[other]] == 0:
-                    met[found] = labels[other]
-                    found += 1
-                pull[labels[other]] += weight[entry]
+                # Written so that there is no branch to mispredict.
+                theirs = met[found] = np.uint32(labels[other])
+                found += pull[theirs] == 0
+                pull[theirs] += weight[entry]
         all_sent[home] -= sent[node]
         all_received[home] -= received[node]
         size[home] -= 1
@@ -160,8 +171,7 @@ def _move(
             label = met[index]
             gain = pull[label] - out * all_received[label] - into * all_sent[label]
             pull[label] = 0
-            if gain > most:
-                best, most = label, gain
+            best, most = label if gain > most else best, max(most, gain)
         if most < 0 and size[home] > 0:
             vacancies -= 1
             best = vacant[vacancies]
@@ -176,7 +186,7 @@ def _move(
             for entry in range(start[node], start[node + 1]):
                 other = neighbour[entry]
                 if idle[other] and labels[other] != best:
-                    queue[(head + waiting) % count] = other
+                    queue[head + waiting - (count if head + waiting > last else 0)] = other
                     waiting, idle[other] = waiting + 1, 0
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from graphtide.core.arrays import Ints
 from graphtide.growth.model.law import ENDS
 from graphtide.network import first_appearances
-from graphtide.numerics.adjacency import adjacency, degrees
-from graphtide.numerics.cliques import peeling_rank
+from graphtide.numerics.adjacency import Adjacency, adjacency, degrees
+from graphtide.numerics.cliques import peeled
 from graphtide.numerics.distances import pairs_by_hops
 
 _FEWEST_SOURCES, _MOST_SOURCES, _LINKS_IN_ALL_SEARCHES = 8, 64, 4_000_000
@@ -29,7 +29,7 @@ def final_statistics(
     lists = adjacency(tail, head, nodes)
     pairs, degree = pairs_by_hops(lists, sources), np.diff(lists.start)
     steps, paths = int(pairs @ np.arange(len(pairs))), int(pairs.sum())
-    cores = core_numbers(tail, head, nodes)
+    cores = core_numbers(tail, head, lists)
     found |= {
         "mean_distance": steps / paths if paths else math.nan,
         "max_core": float(cores.max()),
@@ -47,9 +47,9 @@ def live_statistics(tail: Ints, head: Ints, nodes: int) -> dict[str, float]:
     return {"live_nodes": float(np.count_nonzero(degree)), "live_max_degree": float(degree.max())}
 
 
-def core_numbers(tail: Ints, head: Ints, nodes: int) -> Ints:
+def core_numbers(tail: Ints, head: Ints, lists: Adjacency) -> Ints:
     """In peeling order. A shell's first node has just its core number of later neighbours."""
-    rank = peeling_rank(tail, head, nodes)
+    rank, nodes = peeled(lists), len(lists.start) - 1
     return np.maximum.accumulate(np.bincount(np.minimum(rank[tail], rank[head]), minlength=nodes))
 
 

@@ -199,6 +199,9 @@ class LawSearch:
         return unfounded
 
     def _run(self) -> ScoredLaw:
+        if self._is_large:
+            # These set a price, so that no shape is sought more closely than it need be.
+            self._try_all([("random",), ("degree",)], None)
         self._try_all([_names(base) for base in _STANDARD], None)
         many = self._many
         if not (many and many.needs_many):

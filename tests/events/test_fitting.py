@@ -127,6 +127,20 @@ def test_a_search_finds_replies_and_little_else():
     assert all("reciprocity" in p.effect or "reply" in p.effect for p in found.parameters)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_newcomers_that_run_out_are_no_pull_of_popularity(seed):
+    source, target = np.random.default_rng(seed).integers(150, size=(2, 1500))
+    net = gt.Network.from_arrays(range(150), source, target, np.arange(1500))
+    assert "partners of j" not in str(gt.events.fit(net, rng=seed))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_search_for_products_stays_finite_on_a_small_log():
+    source, target = np.random.default_rng(37).integers(150, size=(2, 1500))
+    net = gt.Network.from_arrays(range(150), source, target, np.arange(1500))
+    assert np.isfinite(gt.events.fit(net, rng=37).log_likelihood)
+
+
 def test_a_searchs_sentences_come_from_a_plain_model():
     found = gt.events.fit(mail(1, 60, 3000), candidates="all", rng=1)
     plain = {each.effect: each for each in found.roles[0].plain}

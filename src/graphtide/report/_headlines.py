@@ -35,7 +35,7 @@ _EFFECTS = {
     "transitivity": "Nodes turn to their partners' partners.",
     "four_cycles": "Nodes pick what others with the same partners have picked.",
 }
-"""Not popularity, which also seems to pull on noise, wherever newcomers grow rarer."""
+"""Not popularity, which also seems to pull wherever nodes differ in unseen ways."""
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,8 @@ def _clearest(
         direction = rival[:, one] * rival[:, other] - chosen[:, one] * chosen[:, other]
         for each in basis:
             direction -= (each @ direction) * each
-        length = np.sqrt(max(left[one, other], 1))
+        # Where rounding has used up what is left, a direction longer than 1 would feed on itself.
+        length = np.sqrt(max(left[one, other], direction @ direction, 1))
         basis.append(direction / length)
         shared = along(basis[-1])
         left, score = left - shared**2, score - score[one, other] / length * shared

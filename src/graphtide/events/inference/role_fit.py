@@ -29,6 +29,8 @@ from graphtide.numerics.tails import Z95
 SEARCH_CHOICES = 40_000
 _EARLIER, _FEWEST_HELD_OUT = 0.8, 5
 _BLOCKS = 40
+_NEVER = -40.0
+"""The weight of a candidate that is as good as ruled out."""
 
 
 class RoleFit(NamedTuple):
@@ -105,16 +107,33 @@ class Fitter:
                 design = replace(design, start=design.start[: count + 1], size=design.size[:count])
                 whole = int(np.searchsorted(questions.time, cut, side="right"))
 
-            def fit_of(marks: Bools, start: Floats) -> RoleFit:
-                part = replace(design, values=design.values.compress(marks, axis=1))
-                return _fitted(sample, part, list(compress(terms, marks)), {}, start[marks], whole)
+            def only(marks: Bools) -> tuple[Design, list[Term]]:
+                values = design.values.compress(marks, axis=1)
+                return replace(design, values=values), list(compress(terms, marks))
 
-            found, plain = fit_of(used, weights), []
+            found, plain = _fitted(sample, *only(used), {}, weights[used], whole), []
             if (used & ~kept).any():
                 is_plain = np.isin([term.effect for term in terms], [*plain_effects(self.log)])
-                plain = fit_of(is_plain | kept, 0 * weights).parameters
+                plain = _among_seen(sample, *only(is_plain | kept), whole)
         account = replace(found.account, effects_tried=tried, plain=tuple(plain))
         return found._replace(account=account)
+
+
+def _among_seen(
+    sample: Sample, design: Design, terms: list[Term], all_choices: int
+) -> list[EventParameter]:
+    """A fit to the choices among nodes already seen. It changes the design's values.
+
+    Newcomers grow rarer as the others gain partners, which would pass for the pull of popularity.
+    """
+    start, values = np.zeros(len(terms)), design.values[: design.start[-1]]
+    for place in (at for at, term in enumerate(terms) if term.name == "newcomer"):
+        # Each row is a candidate less what was chosen, so rows of zeros say nothing.
+        took_newcomer = np.minimum.reduceat(values[:, place], design.start[:-1]) < 0
+        values[took_newcomer.repeat(np.diff(design.start))] = 0
+        terms[place], start[place] = replace(terms[place], weight=_NEVER), _NEVER
+    found = _fitted(sample, design, terms, {}, start, all_choices).parameters
+    return [each for each in found if each.effect != "newcomer"]
 
 
 def _fitted(

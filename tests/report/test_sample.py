@@ -17,7 +17,9 @@ def path(times):
     return gt.Network.from_arrays(range(count + 1), range(count), range(1, count + 1), times)
 
 
-def test_the_report_says_what_it_sampled_and_counts_the_whole():
+@pytest.mark.parametrize("most_nodes", [299, 300])
+def test_the_report_says_what_it_sampled_and_counts_the_whole(most_nodes, monkeypatch):
+    monkeypatch.setattr(_sample, "_MOST_NODES", most_nodes)
     net = gt.growth.simulate("degree", nodes=300, links_per_node=2, rng=1)
     report = gt.report.build(net, "degree", twins=4, rng=1)
     saved, links = report.to_dict(), len(net.links().time)
@@ -27,6 +29,9 @@ def test_the_report_says_what_it_sampled_and_counts_the_whole():
     assert saved["info"]["links"] == saved["stats"]["links"] == links
     assert saved["growth"]["log_likelihood"] == gt.growth.fit(early, "degree").log_likelihood
     assert "forecast" not in saved
+    assert ("changes" in sample["analyses"]) == (most_nodes == 299)
+    watched = early if most_nodes == 299 else net
+    assert saved["changes"] == gt.changes.detect(watched).to_dict()
     said = f"the first {sample['links']} of the {links} links"
     assert said in report.summary()
     assert said in report.to_html()

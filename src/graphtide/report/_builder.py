@@ -127,6 +127,10 @@ def build(
     later = ["search"] * (model is None) + ["twins", *["events"] * bool(info.repeats), "forecast"]
     with compiling_ahead(later, net.two_mode):
         results["stats"] = stats = measures.stats(net)
+        if sample := sample_of(net, start):
+            sections.append(sample.section())
+        grown = sample.net if sample else net
+        watched = grown if sample and sample.has_changes else net
         # The quick analyses go first, so that there is soon something to read.
         attempt(
             "communities",
@@ -137,13 +141,10 @@ def build(
         attempt(
             "changes",
             CHANGES,
-            lambda: changes.detect(net, executor=executor),
-            partial(sudden_changes, net),
+            lambda: changes.detect(watched, executor=executor),
+            partial(sudden_changes, watched),
         )
         attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
-        if sample := sample_of(net, start):
-            sections.append(sample.section())
-        grown = sample.net if sample else net
         # Shards would change the last digits, and so what the seed draws.
         fit = partial(growth.fit, regimes=True, rivals=True, executor=executor, sharded=False)
         law = attempt(
@@ -196,7 +197,7 @@ def build(
     name = PurePath(info.name).name if info.name else "the network"
     return Report(
         f"How {name} grows",
-        _subtitle(net, info),
+        _subtitle(net, info) + (f". {sample.sentence()}" if sample else ""),
         tuple(sorted(sections, key=lambda each: order.index(each.anchor))),
         results,
         seed,

@@ -20,6 +20,8 @@ SAMPLED_LINKS = 1_000_000
 """Beyond those of the starting graph."""
 _LARGEST_SHARE = 0.5
 """To sample more of a history would save too little."""
+_MOST_NODES = 500_000
+"""The tests for sudden changes take about 3 kB a node."""
 _ANALYSES = ("growth", "goodness", "twins")
 
 
@@ -30,11 +32,15 @@ class Sample:
     net: Network
     links: int
     all_links: int
+    has_changes: bool
+    """Whether sudden changes too are sought only in it."""
 
     def sentence(self) -> str:
         (until,) = readable([self.net.clock.show(self.net.time[-1])], self.net.clock)
+        also = ", and the search for sudden changes," * self.has_changes
         return (
-            f"The growth law, its changes and its twins rest on the first {self.links:,} of the "
+            f"The growth law, its changes and its twins{also} rest on the first "
+            f"{self.links:,} of the "
             f"{self.all_links:,} links ({percent(self.links / self.all_links)}), up to {until}. "
             "The law may have changed since. Counts and statistics are of the whole network."
         )
@@ -49,7 +55,8 @@ class Sample:
 
     def to_dict(self) -> dict[str, Any]:
         sizes = {"links": self.links, "all_links": self.all_links}
-        return {"rule": "first links", **sizes, "until": self.net.last, "analyses": [*_ANALYSES]}
+        analyses = [*_ANALYSES, *["changes"] * self.has_changes]
+        return {"rule": "first links", **sizes, "until": self.net.last, "analyses": analyses}
 
     def refuse_forecast(self) -> Any:
         raise UnsuitableError(
@@ -69,4 +76,5 @@ def sample_of(net: Network, start: Moment | date | None) -> Sample | None:
     links = int(np.searchsorted(times, times[last], side="right"))
     if links > _LARGEST_SHARE * len(times):
         return None
-    return Sample(net.until(net.clock.show(times[last])), links, len(times))
+    early = net.until(net.clock.show(times[last]))
+    return Sample(early, links, len(times), net.node_count > _MOST_NODES)

@@ -106,4 +106,4 @@ def _mean_degree(snapshot: Network) -> float:
     source, target, *_ = snapshot.links()
     if snapshot.two_mode:
         return sum(len(end) / max(len(np.unique(end)), 1) for end in (source, target)) / 2
-    return 2 * len(source) / max(np.count_nonzero(np.bincount(np.append(source, target))), 1)
+    return 2 * len(source) / max(int((np.bincount(np.append(source, target)) > 0).sum()), 1)

@@ -7,7 +7,7 @@ of each colour.
 """
 
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ def top_cliques(
     length, searched = np.zeros((2, len(rank)), np.int64)
     sizes: list[CliqueSize] = []
     best = counted = spare = 0
-    for stop, closed in zip(stops.tolist(), triangles or repeat(None), strict=False):
+    for stop, closed in zip_longest(stops.tolist(), triangles or ()):
         length += np.bincount(owner_of_link[counted:stop], minlength=len(rank))
         counted, best = stop, max(best, 2 if stop else 0)
         share = work_limit // (len(stops) - len(sizes)) // (_AFTER_FAILURE if spare < 0 else 1)
@@ -89,7 +89,7 @@ def top_cliques(
         graph = lists.start, length, lists.neighbour, rank
         if len(roots):
             # A huge clique is found at once at its lowest member, and not one node at a time.
-            best = _search(*graph, length.argmax(keepdims=True), slot, rows, best, 0)[0]
+            best = _search(*graph, length.argmax(0, keepdims=True), slot, rows, best, 0)[0]
         if closed is not None:
             # A larger clique has that many triangles at each member, and some of them are new.
             roots = roots[closed[roots] >= np.maximum(best * (best - 1) // 2, searched[roots] + 1)]

@@ -23,7 +23,8 @@ def pairs_by_hops(lists: Adjacency, origins: Ints) -> Ints:
         own, masks = origins[first : first + 64], np.zeros((3, nodes), np.uint64)
         queues[0, : len(own)] = own
         masks[:2, own] = np.uint64(1) << np.arange(len(own), dtype=np.uint64)
-        _count_hops(lists.start, lists.neighbour, len(own), *masks, *queues, pairs)
+        (seen, fresh, coming), (front, following) = masks, queues
+        _count_hops(*lists[:2], len(own), seen, fresh, coming, front, following, pairs)
     return pairs
 
 

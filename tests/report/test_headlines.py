@@ -55,3 +55,28 @@ def test_the_reading_and_the_quick_findings_are_told_before_the_law_is_fitted(mo
     assert told[0].startswith("60 nodes and")
     assert told.index("fit") >= 3
     assert {*map(str, report.headlines)} <= {*told}
+
+
+def test_what_could_not_be_tested_is_not_said_to_be_absent():
+    net = gt.Network.from_arrays("abc", [0, 1, 2], [1, 2, 0], [1, 2, 3])
+    report = gt.report.build(net, "degree", twins=4, rng=1)
+    assert {each.sureness for each in report.headlines} == {"can't tell"}
+    claims = {each.anchor: each.claim for each in report.headlines}
+    assert claims.pop("twins") == "Twins show no flaw in the fitted law."
+    assert [claim[:12] for claim in claims.values()] == ["No test for "] * 3
+    page = report.to_html()
+    assert "allow none of the tests" in page
+    assert "stands out from chance" not in page
+
+
+@pytest.mark.parametrize(
+    ("column", "picks"),
+    [("noise", "that has many partners."), ("pull", "picked by its attributes.")],
+)
+def test_an_attribute_is_named_only_if_its_effect_is_clear(column, picks):
+    net = gt.growth.simulate("degree", nodes=400, links_per_node=2, rng=1)
+    degree, rng = np.bincount(np.append(net.source, net.target)), np.random.default_rng(1)
+    columns = {"noise": rng.integers(3, size=400), "pull": (degree > 4) ^ (rng.random(400) < 0.1)}
+    net = net.with_attributes({"node": net.labels} | columns)
+    law = gt.growth.fit(net, f"product(degree, category({column}))")
+    assert headlines_of("growth", {"growth": law})[0].claim.endswith(picks)

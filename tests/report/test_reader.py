@@ -121,3 +121,16 @@ def test_links_that_have_ended_are_not_drawn(tmp_path, visit):
         assert shown(page, "#real [data-link]") == live
         assert f"{live} live links" in page.locator("#real .counts").inner_text()
     assert page.locator("#twin .ended").count() > 0
+
+
+def test_long_names_are_told_apart_and_one_time_has_no_course(tmp_path, visit):
+    names = ["🙂" * 300 + "a", "🙂" * 300 + "b", "constructor"]
+    net = gt.Network.from_arrays(names, [0, 1], [1, 2], [5, 5])
+    gt.report.build(net, rng=1).save(tmp_path / "r.html")
+    page = visit(tmp_path / "r.html")
+    assert page.locator(".subtitle").inner_text() == "3 nodes and 2 links, at one time (5)"
+    for name, partners in zip(names, ("1 partner.", "2 partners.", "1 partner."), strict=True):
+        page.locator("#lookup input").fill(name)
+        assert page.locator("#node h3").text_content()[-1] == name[-1]
+        assert f"It has had {partners}" in page.locator("#node").inner_text()
+        assert page.locator("#node svg").count() == 0

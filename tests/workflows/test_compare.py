@@ -135,6 +135,11 @@ def test_neither_one_law_twice_nor_an_impossible_one_needs_a_test():
     assert "-inf" in found.summary()
 
 
+def test_a_searched_model_given_twice_is_the_same_model():
+    for fit in (law(None), model(None)):
+        assert only_test(fit, fit).reason == "They are the same model."
+
+
 def test_histories_with_equal_counts_are_told_apart():
     one, other = law("random + degree"), law("random + degree", 2)
     assert one.account == other.account
@@ -272,6 +277,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
         (lambda: [law("degree"), model("inertia")], {}, "growth law and model 2 an event model"),
         (lambda: [law("degree")] * 21, {}, "21 models"),
         (lambda: [law("degree")] * 2, {"names": ["a"]}, "a name each"),
+        (lambda: [law("degree")] * 2, {"names": ["a", " "]}, "name is blank"),
         (lambda: [law("degree"), grown()], {}, "no fitted model"),
         (lambda: [HISTORY], {}, "not a saved graphtide result"),
         (lambda: law("degree"), {}, "no list"),

@@ -221,4 +221,4 @@ def _subtitle(net: Network, info: io.Info) -> str:
     if info.start is None or info.end is None or info.time_kind == "step":
         return text
     first, last = readable([info.start, info.end], net.clock)
-    return f"{text}, from {first} to {last}"
+    return f"{text}, at one time ({first})" if first == last else f"{text}, from {first} to {last}"

@@ -36,6 +36,7 @@ _EFFECTS = {
     "four_cycles": "Nodes pick what others with the same partners have picked.",
 }
 """Not popularity, which also seems to pull wherever nodes differ in unseen ways."""
+_SOUGHT = {"law": "a rule of growth", "communities": "communities", "changes": "sudden changes"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def headlines_of(name: str, results: Mapping[str, Result]) -> list[Headline]:
         case GrowthFit():
             return [_of_law(found)]
         case Twins() if isinstance(law := results["growth"], GrowthFit):
-            return [_of_twins(found, has_rule=_of_law(law).is_found)]
+            return [_of_twins(found, _of_law(law))]
         case EventFit() if isinstance(info := results["info"], Info):
             repeats = info.repeats / (info.repeats + info.links)
             of_roles = _of_events(found, repeats) if found.roles and repeats > _MANY else []
@@ -99,8 +100,7 @@ def _of_law(law: GrowthFit) -> Headline:
     choices = counted(law.choices, "choice")
     parts = [part for part in law.roles if part.choices >= HANDFUL]
     if not parts:
-        evidence = f"there are too few choices to go by: {law.choices}."
-        return Headline("No rule of growth shows.", "can't tell", evidence, "law")
+        return _untested("law", f"there are too few choices to go by ({law.choices})")
     part = max(parts, key=lambda each: (not each.plain_chance, _gain(each)))
     rule, gain = leading_rule(part, law.directed), _gain(part)
     if part.plain_chance or rule is None or gain < _CLEAR_GAIN:
@@ -116,7 +116,8 @@ def _of_law(law: GrowthFit) -> Headline:
         least = max(weight.low, 0)
         share += f" ({least:.0%} to {min(weight.high, 1):.0%})"
     often = "mostly" if least > 0.5 else "often" if rule.share > 0.2 else "sometimes"
-    claim = f"{_choice(part, rule.draw)} is {often} {rule.picks}."
+    picks = rule.picks.replace(" by its ", " picked by its ")
+    claim = f"{_choice(part, rule.draw)} is {often} {picks}."
     sureness: Sureness = "sure" if gain > _SURE_GAIN else "fairly sure"
     if all(each.unsettled for each in rule.weights):
         sureness, share = "unsure", "the history does not settle how often"
@@ -145,7 +146,8 @@ def _choice(part: RoleFit, draw: str) -> str:
     return f"When old nodes link, {f'the {draw}' if draw else 'each end'}"
 
 
-def _of_twins(twins: Twins, *, has_rule: bool) -> Headline:
+def _of_twins(twins: Twins, law: Headline) -> Headline:
+    """Without a rule, a match is no finding. Nor is it chance's, as the law grew the twins."""
     verdicts, bands = twins.verdicts(), twins.bands
     tested = [name for name in verdicts if not math.isnan(bands[name].observed[-1])]
     missed = [name for name in tested if verdicts[name]]
@@ -153,8 +155,9 @@ def _of_twins(twins: Twins, *, has_rule: bool) -> Headline:
     tuned = f" The law was tuned to {guides} of the {len(tested)}." * bool(guides)
     if not missed:
         # A match only fails to refute the law, so it is never sure.
-        sureness: Sureness = "fairly sure" if has_rule else "nothing found"
-        claim = f"{'The fitted law' if has_rule else 'Chance'} grows networks like the real one."
+        claim, sureness = "Twins show no flaw in the fitted law.", law.sureness
+        if law.is_found:
+            claim, sureness = "The fitted law grows networks like the real one.", "fairly sure"
         evidence = (
             f"{twins.count} such networks (twins) match it on all {len(tested)} measures.{tuned}"
         )
@@ -170,9 +173,11 @@ def _of_twins(twins: Twins, *, has_rule: bool) -> Headline:
         f"{twins.count} networks grown by it (twins) miss on {len(missed)} of {len(tested)} "
         f"measures{', such as' if len(missed) > 2 else ':'} {twins.named(missed[:2])}.{tuned}"
     )
-    if not (has_rule or far):
-        evidence += " A miss of this size can be luck."
-        return Headline("Chance grows much the same network.", "nothing found", evidence, "twins")
+    if not (law.is_found or far):
+        claim = "Twins show no clear flaw in the fitted law."
+        return Headline(
+            claim, law.sureness, f"{evidence} A miss of this size can be luck.", "twins"
+        )
     claim = "The fitted law is not the whole story."
     return Headline(claim, "sure" if far else "fairly sure", evidence, "twins")
 
@@ -221,28 +226,25 @@ def _of_ends(found: LinkEnds) -> Headline:
 
 
 def _of_communities(found: Communities) -> Headline:
-    claim = "No clear communities."
     if found.structure == "sparse":
-        evidence = f"a snapshot has only {found.mean_degree:.1f} links a node."
-        return Headline(claim, "can't tell", evidence, "communities")
+        return _untested("communities", f"a snapshot has only {found.mean_degree:.1f} links a node")
     evidence = (
         f"modularity is {found.modularity:.2f}, against {found.chance_modularity:.2f} with the "
         "links rewired at random."
     )
     if found.structure == "none":
-        return Headline(claim, "nothing found", evidence, "communities")
+        return Headline("No clear communities.", "nothing found", evidence, "communities")
     is_far = found.modularity - found.chance_modularity >= _SURE_EXCESS
     sureness: Sureness = "sure" if is_far else "fairly sure"
     return Headline("The nodes fall into communities.", sureness, evidence, "communities")
 
 
 def _of_changes(found: Changes) -> Headline:
-    claim = "No sudden change."
     if found.too_short:
-        return Headline(claim, "can't tell", "the history is too short.", "changes")
+        return _untested("changes", "the history is too short")
     if not found.changes:
         evidence = "no step in the volume, the hubs or the groups stands out from the noise."
-        return Headline(claim, "nothing found", evidence, "changes")
+        return Headline("No sudden change.", "nothing found", evidence, "changes")
     (change,), count = found.strongest(1), len(found.changes)
     when = readable(found.times, found.clock)[found.times.index(change.time)]
     when = when if found.clock.as_date(change.time) or "step" in when else f"time {when}"
@@ -254,9 +256,9 @@ def _of_changes(found: Changes) -> Headline:
 
 def of_unsuited(anchor: str, cause: str) -> list[Headline]:
     """For the analyses that every report has, so that it has three headlines."""
-    claims = {
-        "law": "No growth law.",
-        "communities": "No test for communities.",
-        "changes": "No test for sudden changes.",
-    }
-    return [Headline(claims[anchor], "can't tell", f"{cause}.", anchor)] if anchor in claims else []
+    return [_untested(anchor, cause)] if anchor in _SOUGHT else []
+
+
+def _untested(anchor: str, cause: str) -> Headline:
+    """It must not read as if the thing were absent."""
+    return Headline(f"No test for {_SOUGHT[anchor]}.", "can't tell", f"{cause}.", anchor)

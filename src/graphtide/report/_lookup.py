@@ -23,7 +23,9 @@ from graphtide.results.text import counted
 MOST_HELD = 3000
 _MOST_EVENTS = 2_000_000
 """In all the histories that are held, though never fewer than ``_LEADING`` of them."""
-_LEADING, _LISTED, _LONGEST_NAME = 20, 5, 200
+_LEADING, _LISTED = 20, 5
+_NAME_ENDS = 100
+"""A long name keeps so many characters at each end, since addresses often differ only late."""
 # Counts of steps, as a limit in seconds would let the same seed give another page.
 _LAW_WORK, _EVENT_WORK = 200_000_000, 50_000_000
 
@@ -90,9 +92,10 @@ def lookup_of(
     lists = ("first", "latest", "most", "nextEvent", "nextLink")
     met = (row[0] for each in nodes.values() for key in lists for row in each.get(key, ()))
     named = sorted({*nodes, *met})
-    labels = net.labels.gather(named).str.slice(0, _LONGEST_NAME)
+    labels = map(_shortened, net.labels.gather(named))
     data = {
         "names": dict(zip(named, labels, strict=True)),
+        "nameEnds": _NAME_ENDS,
         "nodes": [{"id": node} | nodes[node] for node in held.tolist()],
         "times": times,
         "steps": names_of(moments, net),
@@ -101,6 +104,10 @@ def lookup_of(
     }
     foreseen = sum(bool({"nextEvent", "nextLink"} & each.keys()) for each in nodes.values())
     return Lookup(_scope(len(held), len(ranked), foreseen, law), data)
+
+
+def _shortened(name: str) -> str:
+    return f"{name[:_NAME_ENDS]}…{name[-_NAME_ENDS:]}" if len(name) > 2 * _NAME_ENDS else name
 
 
 def _histories(

@@ -1,6 +1,6 @@
 // Finds a node by its name or its mark, and tells its story. Names only ever become text nodes.
 {
-  const { names, nodes, times, steps, sides, directed } =
+  const { names, nameEnds, nodes, times, steps, sides, directed } =
     JSON.parse(document.getElementById("nodes").textContent);
   const held = new Map(nodes.map((node) => [node.id, node]));
   const hasNext = nodes.some((node) => node.nextEvent ?? node.nextLink);
@@ -14,6 +14,13 @@
   const chance = (p) =>
     p > 0.99 ? "over 99%" : p >= 0.01 ? `${rounded(100 * p)}%` : `1 in ${rounded(1 / Math.max(p, 1e-9))}`;
   const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+  // What was typed, shortened as a long name is.
+  function sought() {
+    const all = [...box.value];
+    if (all.length <= 2 * nameEnds) return box.value;
+    return [...all.slice(0, nameEnds), "…", ...all.slice(-nameEnds)].join("");
+  }
 
   function make(tag, ...children) {
     const element = document.createElement(tag);
@@ -41,7 +48,7 @@
   }
 
   function course(node) {
-    const top = Math.max(...node.partners), across = 300 / Math.max(steps.length - 1, 1);
+    const top = Math.max(...node.partners), across = 300 / (steps.length - 1);
     const points = (values) => values.map((n, step) => `${step * across},${114 - (96 * n) / top}`);
     const chart = shape("svg", { viewBox: "0 0 300 132", role: "img", "aria-label": "Partners over time" },
       shape("polygon", { points: ["0,114", ...points(node.partners), "300,114"].join(" ") }),
@@ -80,19 +87,21 @@
         "By the event model: the chance that its next event is with each.")
       : list("Likeliest next partners", node.nextLink, chance,
         `By the growth law: the chance that its next new link ${directed ? "to" : "with"} an old node is ${directed ? "to" : "with"} each.`);
+    const when = (time) => times[time];
+    const past = steps.length > 1
+      ? [course(node), next, list("First partners", node.first, when), list("Newest partners", node.latest, when)]
+      : [next, list(partners > node.first.length ? "Some partners" : "Partners", node.first, () => "")];
     card.replaceChildren(
       make("h3", make("bdi", names[id]), kind), make("p", story),
-      make("div", course(node), next,
-        list("First partners", node.first, (time) => times[time]),
-        list("Newest partners", node.latest, (time) => times[time]),
+      make("div", ...past,
         list("Most often with", node.most, (n) => count(n, "event"))));
     mark(id);
   }
 
   // The exact name, then those that equal, begin with or hold what was typed, whatever their case.
   function found() {
-    const typed = plain(box.value);
-    const tests = [(name) => name === box.value, (name) => plain(name) === typed,
+    const exact = sought(), typed = plain(exact);
+    const tests = [(name) => name === exact, (name) => plain(name) === typed,
       (name) => plain(name).startsWith(typed), (name) => plain(name).includes(typed)];
     const ids = tests.flatMap((test) => [...held.keys()].filter((id) => test(names[id])));
     return [...new Set(typed ? ids : held.keys())].slice(0, OFFERED);
@@ -101,7 +110,7 @@
   function offer() {
     const ids = found();
     matches.replaceChildren(...(ids.length ? ids.map(nameOf) : ["This page holds no such node."]));
-    if (box.value && names[ids[0]] === box.value) return tell(ids[0]);
+    if (box.value && names[ids[0]] === sought()) return tell(ids[0]);
     card.replaceChildren();
     mark(null);
   }

@@ -102,6 +102,8 @@ def _opened(models: Sequence[Model], names: Sequence[str] | None) -> list[Fitted
         cause = f"a {odd[0]} is no fitted model"
         raise InputError(cause, hint="Give fits from growth.fit or events.fit.")
     titles = numbered([str(each) for each in names or _names_of(models)])
+    if names is not None and not all(str(each).strip() for each in names):
+        raise InputError("a model's name is blank", hint=phrase("Give others with {names}."))
     if len(set(titles)) < len(titles):
         raise InputError("two models have one name", hint=phrase("Give others with {names}."))
     laws = [title for title, fit in zip(titles, fits, strict=True) if isinstance(fit, GrowthFit)]

@@ -44,6 +44,9 @@ def _test(blank: ModelTest, first: Fitted, second: Fitted, roles: Sequence[str])
         return replace(blank, reason=reason, better=next(iter(possible), None))
     if one.sample == other.sample:
         blank = replace(blank, gain=other.log_likelihood - one.log_likelihood)
+    same = replace(blank, reason="They are the same model.", p_value=1.0)
+    if first.fit.model == second.fit.model and one == replace(other, sample=one.sample):
+        return same
 
     def by_blocks(why: str) -> ModelTest:
         return _vuong(blank, one, other, why)
@@ -63,7 +66,7 @@ def _test(blank: ModelTest, first: Fitted, second: Fitted, roles: Sequence[str])
     freedom = upper.numbers - lower.numbers
     if not nesting.held or freedom == 0:
         if abs(gain or 0) < _NO_GAIN:
-            return replace(blank, reason="They are the same model.", p_value=1.0)
+            return same
         return by_blocks("They have the same terms but not the same likelihood")
     if (gain or 0) < -_NO_GAIN:
         return by_blocks("The larger model fits worse than its own special case")

@@ -53,7 +53,8 @@ _FINAL = (
     "live_max_degree",
 )
 MIN_TWINS = 4
-_CLIQUE_WORK = 100_000_000
+_CLIQUE_WORK_A_LINK, _CLIQUE_WORK = 500, (20_000_000, 100_000_000)
+"""With its least and most. In a dense graph the search never ends, and uses all that it gets."""
 _LINKS_IN_ALL_TWINS = 4_000_000
 
 
@@ -155,7 +156,8 @@ def twin_count(count: int | None, links: int) -> int:
 
 def measured(tail: Ints, head: Ints, nodes: int, side: Ints, stops: Ints) -> Measured:
     """The statistics of so many links. ``side`` is empty with one mode."""
-    return measure_prefixes(tail, head, nodes, stops, _CLIQUE_WORK, side if len(side) else None)
+    work = int(np.clip(_CLIQUE_WORK_A_LINK * len(tail), *_CLIQUE_WORK))
+    return measure_prefixes(tail, head, nodes, stops, work, side if len(side) else None)
 
 
 @dataclass(frozen=True)

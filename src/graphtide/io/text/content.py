@@ -2,6 +2,8 @@
 
 import codecs
 
+from charset_normalizer import from_bytes
+
 from graphtide.core import sources
 from graphtide.core.errors import InputError, phrase
 from graphtide.core.sources import Content, Limit, Source
@@ -15,11 +17,6 @@ def read_text(source: Source, limit: Limit) -> str:
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    # The library would copy all the text. UTF-16 is told from ASCII by its zeros.
-    if data.isascii() and b"\0" not in data:
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
     # Ids look like noise to the library, and left to itself it takes most Western names for
     # another code page. So it judges no sample: the first of these that decodes it all is taken.
     match = from_bytes(

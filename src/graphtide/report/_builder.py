@@ -18,7 +18,7 @@ from graphtide.report._change_section import CHANGES, sudden_changes
 from graphtide.report._check_sections import CHOICES, TWINS, real_and_simulated, who_gets_chosen
 from graphtide.report._community_section import COMMUNITIES, find_communities, the_communities
 from graphtide.report._compiling import compiling_ahead
-from graphtide.report._effort import forecast_settings, twin_count
+from graphtide.report._effort import clique_work, forecast_settings, twin_count
 from graphtide.report._event_section import (
     EVENTS,
     every_event,
@@ -126,7 +126,7 @@ def build(
     progress.note(f"{_subtitle(net, info)}.")
     later = ["search"] * (model is None) + ["twins", *["events"] * bool(info.repeats), "forecast"]
     with compiling_ahead(later, net.two_mode):
-        results["stats"] = stats = measures.stats(net)
+        results["stats"] = stats = measures.stats(net, work_limit=clique_work(info.links))
         if sample := sample_of(net, start):
             sections.append(sample.section())
         grown = sample.net if sample else net

@@ -1,4 +1,4 @@
-"""How much a report simulates and searches. It takes less than the commands do, which a reader can run."""
+"""How much a report simulates and searches: less than the commands do, which a reader can run."""
 
 from typing import Any
 

@@ -63,6 +63,7 @@ class PassCache:
                 return
             self._bytes += size - before
             self._kept[key] = copies
+            self._kept.move_to_end(key)
             while self._bytes > _MOST_BYTES:
                 self._bytes -= _size(self._kept.popitem(last=False)[1])
 

@@ -17,6 +17,7 @@ from graphtide.reconstruction.matpower import _matrices, _tokens
 from graphtide.results.storage import SAVED_RESULT
 from graphtide.states.dbn.files import _tables
 from graphtide.states.outage import _mrt, _updates
+from graphtide.workflows.comparison import _comparing
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 LINE, DEPTH = size_text(limits.MAX_LINE_BYTES), limits.MAX_NESTING
@@ -48,6 +49,7 @@ ROWS = {
     "Cells that list": [limits.MAX_SPLIT_EVENTS, _projection.MAX_PAIRS],
     "Model expression": [formula.MAX_LENGTH, formula.MAX_TERMS, formula.MAX_FACTORS],
     "Formula of events": [effects.MAX_LETTERS, effects.MAX_EFFECTS, effects.MAX_DEPTH],
+    "Models to": [_comparing.MAX_MODELS],
     "Anything packed": [
         limits.MAX_EXPANSION,
         size_text(limits.TEXT_TABLE.grace_bytes),

@@ -67,6 +67,11 @@ def test_a_parquet_file_is_sized_before_it_is_loaded(read_text, monkeypatch):
         read_text(stream.getvalue())
 
 
+def test_a_fit_does_not_wait_for_scipy_s_special_functions():
+    script = "import sys, graphtide; graphtide.growth.fit; sys.exit('scipy.special' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
 def test_reading_loads_no_heavy_library():
     script = (
         "import sys, graphtide; graphtide.read('-');"

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphtide.core.checks import check_limit
+from graphtide.core.ordering import stable_order
 from graphtide.network.events import EventArrays
-from graphtide.network.ordering import stable_order
 from graphtide.network.pairs import first_appearances
 
 MAX_PAIRS = 100_000_000

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Bools, Floats, Ints, Times
+from graphtide.core.ordering import stable_order
 from graphtide.network import columns
 from graphtide.network.clock import Clock, forever
-from graphtide.network.ordering import stable_order
 from graphtide.network.pairs import pair_keys
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphtide.core.arrays import Ints, Times
+from graphtide.core.ordering import stable_order
 
 MIN_EVENTS = 5
 _LEAST_TICKS = 2
@@ -36,7 +37,7 @@ def burstiness(key: Ints, time: Times, tick: float = 0) -> Burstiness:
     On a clock that moves by ``tick``, random gaps are geometric, with r = √(1 - tick / mean), and
     r is taken relative to that. A key with events at most ticks cannot show its timing.
     """
-    order = np.argsort(key, kind="stable")
+    order = stable_order(key)
     key, gaps = key[order], np.diff(time[order]).astype(np.float64)
     real = (key[1:] == key[:-1]) & (gaps > 0)
     _, owner, n = np.unique(key[1:][real], return_inverse=True, return_counts=True)

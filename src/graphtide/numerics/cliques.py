@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Ints
+from graphtide.core.ordering import stable_order
 from graphtide.numerics.adjacency import Adjacency, adjacency, degrees, oriented
 from graphtide.numerics.jit import inlined, kernel, trailing_zeros
 
@@ -50,7 +51,7 @@ def ranked_lists(source: Ints, target: Ints, node_count: int) -> tuple[Adjacency
 def peeled(lists: Adjacency) -> Ints:
     """``peeling_rank``, from lists that have each link at both ends."""
     degree = np.diff(lists.start).astype(np.int32)
-    order = np.argsort(degree, kind="stable").astype(np.int32)
+    order = stable_order(degree).astype(np.int32)
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     counts = np.bincount(degree)

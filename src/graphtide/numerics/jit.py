@@ -21,11 +21,11 @@ import numpy as np
 from llvmlite import ir
 from numba.core import event
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 
 from graphtide.core import progress
 from graphtide.numerics._kernel_cache import keyed_by_source
-from graphtide.numerics._lean_compiler import StepCompiler
+from graphtide.numerics._lean_compiler import KernelCompiler, register_step
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,7 +33,6 @@ _COMPILING = not numba.config.DISABLE_JIT
 _LINE = 64
 """The bytes in a line of the processor's cache."""
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_STEP = _OPTIONS | {"_nrt": False, "pipeline_class": StepCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -48,12 +47,14 @@ def bare_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step of a kernel that allocates nothing. It is compiled into each caller."""
-    return register_jitable(forceinline=True, **_STEP)(function)
+    register_step(function, forceinline=True, **_OPTIONS)
+    return function
 
 
 def subroutine(function: Function) -> Function:
     """A step of a kernel that allocates nothing, and is too long or too rare to inline."""
-    return register_jitable(forceinline=False, **_STEP)(function)
+    register_step(function, forceinline=False, **_OPTIONS)
+    return function
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -98,7 +99,9 @@ def _cached(function: Callable[..., Any], **options: bool) -> Any:
     if not _COMPILING:
         return function
     with keyed_by_source(function):
-        dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
+        dispatcher = numba.njit(
+            cache=True, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS, **options
+        )(function)
     files = dispatcher._cache
 
     def load(signature: Any, context: Any) -> Any:

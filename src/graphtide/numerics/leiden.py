@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.core.ordering import stable_order
 from graphtide.numerics.jit import kernel, prefetch
 
 _ROUNDS = 2
@@ -102,7 +103,7 @@ def _numbered(labels: Ints) -> Ints:
 def _coarsened(graph: WeightedGraph, parts: Ints, count: int) -> WeightedGraph:
     start = np.zeros(count + 1, np.int64)
     neighbour, weight = np.empty_like(graph.neighbour), np.empty_like(graph.weight)
-    members, slot = np.argsort(parts, kind="stable"), np.full(count, -1)
+    members, slot = stable_order(parts), np.full(count, -1)
     _join(*graph[:3], parts, members, slot, start, neighbour, weight)
     sent, received = (_sums(parts, each, count) for each in (graph.sent, graph.received))
     return WeightedGraph(start, neighbour[: start[-1]], weight[: start[-1]], sent, received)

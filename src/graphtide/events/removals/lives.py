@@ -8,6 +8,7 @@ import numpy as np
 from graphtide.core.arrays import Bools, Floats, Ints, Times
 from graphtide.core.checks import check_value
 from graphtide.core.errors import InputError, UnsuitableError, phrase
+from graphtide.core.ordering import stable_order
 from graphtide.network import Network, forever
 from graphtide.network.clock import Duration
 from graphtide.network.pairs import pair_keys
@@ -138,7 +139,7 @@ def lives_of(net: Network, every: Duration | None = None) -> tuple[Lives, Timeli
     timeline = _timeline(times, changes, net.clock.per_length)
     ended = np.full(count, len(times))
     ended[~is_open] = place[count:]
-    order = np.argsort(keys, kind="stable")
+    order = stable_order(keys)
     keys, born, ended = keys[order], place[:count][order], ended[order]
     # Lifting each pair above the last keeps a running maximum within the pair.
     lift = np.cumsum(np.append(0, keys[1:] != keys[:-1])) * (len(times) + 1)

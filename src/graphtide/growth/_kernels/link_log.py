@@ -7,7 +7,9 @@ import numpy as np
 from graphtide.core.arrays import Bools, Ints, Times
 from graphtide.numerics import pair_table
 from graphtide.numerics.by_reference import by_reference
-from graphtide.numerics.jit import bare_kernel, inlined
+from graphtide.numerics.jit import bare_kernel, inlined, prefetch
+
+_AHEAD = 24
 
 ONE_MODE = np.empty(0, np.int8)
 """Stands for the nodes' sides where there are none."""
@@ -85,6 +87,7 @@ def number_by_arrival(
     tail, head = np.empty(len(source), np.int32), np.empty(len(source), np.int32)
     batch_nodes = np.full(len(batch_start), known, np.int32)
     original = np.empty(min(len(number), 2 * len(source)), np.int32)
+    source, target = np.ascontiguousarray(source), np.ascontiguousarray(target)
     _number(source, target, batch_start, number, tail, head, batch_nodes, original)
     return tail, head, batch_nodes, original[: batch_nodes[-1] - known]
 
@@ -103,6 +106,9 @@ def _number(
     nodes = known = batch_nodes[0]
     for batch in range(len(batch_start) - 1):
         for link in range(batch_start[batch], batch_start[batch + 1]):
+            ahead = min(link + _AHEAD, len(source) - 1)
+            prefetch(number, source[ahead])
+            prefetch(number, target[ahead])
             for name in (source[link], target[link]):
                 if number[name] < 0:
                     number[name] = nodes

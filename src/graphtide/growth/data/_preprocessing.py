@@ -6,11 +6,11 @@ from datetime import date
 import numpy as np
 
 from graphtide.core.arrays import Bools, Ints, Times
+from graphtide.core.ordering import stable_order
 from graphtide.growth._kernels.connection_times import join_in_order
 from graphtide.network import Moment, Network, Origin, forever
 from graphtide.network.clock import Duration
 from graphtide.network.events import EventArrays
-from graphtide.network.ordering import stable_order
 from graphtide.network.pairs import pair_keys
 from graphtide.network.spans import active_during, begun_by
 from graphtide.numerics.adjacency import adjacency

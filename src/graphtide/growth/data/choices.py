@@ -54,7 +54,9 @@ class Choices:
         log, chooses = self.log, ROLE_FACTS[role].chooses
         old = log.side_nodes[:, chooses[0]] if chooses else log.batch_nodes
         sets = np.diff(self.events[role].batch_start[batches.start : batches.stop + 1])
-        return np.repeat(old[batches.start : batches.stop], sets)
+        old = old[batches.start : batches.stop]
+        # A mask is several times faster, where each time has one newcomer at most.
+        return old[sets > 0] if sets.max(initial=0) <= 1 else np.repeat(old, sets)
 
     def sizes_of_sets(self, role: Role, batches: range) -> Ints:
         first, stop = self.events[role].batch_start[[batches.start, batches.stop]]

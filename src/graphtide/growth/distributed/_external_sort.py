@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from graphtide.core.arrays import Ints, Times
 from graphtide.core.errors import InputError, UnsuitableError, phrase
 from graphtide.core.executors import Pool
+from graphtide.core.ordering import stable_order
 from graphtide.growth.data.protocol import NO_LINK
 from graphtide.growth.distributed._array_store import ArrayStore
 from graphtide.io.networks.partitions import ChunkAccount, Partitions, RowChunk
 from graphtide.network import Clock, Origin
-from graphtide.network.ordering import stable_order
 from graphtide.network.pairs import first_appearances, pair_keys
 from graphtide.numerics.splitmix import GOLDEN
 

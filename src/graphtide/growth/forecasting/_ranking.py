@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma
 
 from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.forecast.probabilities import tied_ranks
@@ -131,6 +130,9 @@ def _reciprocal_ranks(
     methods = probabilities, snapshot.degree.astype(np.float64), common, weighted
     first, last = np.array([tied_ranks(scores, probabilities, chosen) for scores in methods]).T
     # The mean of 1/rank over the tied places. One over their mean would lose to any guess.
+    # Importing this at the top would add a quarter of a second to every fit.
+    from scipy.special import digamma
+
     return list((digamma(last + 1) - digamma(first)) / (last + 1 - first))
 
 

@@ -12,12 +12,12 @@ import polars as pl
 from graphtide.core.arrays import Ints
 from graphtide.core.errors import InputError
 from graphtide.core.executors import parallel_map
+from graphtide.core.ordering import stable_order
 from graphtide.io import whole_ids
 from graphtide.io.columns.kinds import kind_of
 from graphtide.io.table import Table
 from graphtide.network import Network
 from graphtide.network.modes import labels_apart, labels_of_ids
-from graphtide.network.ordering import stable_order
 
 _INTEGERS = (pl.Int64, pl.Int32, pl.UInt32)
 

@@ -7,6 +7,7 @@ logarithm of that weight is the choices that it got, less those.
 import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
+from graphtide.core.ordering import stable_order
 from graphtide.growth._kernels.likelihood.exposures import LEAST_SHARE, Openings, second_draws
 from graphtide.growth.data.degree_spells import DegreeSpells
 from graphtide.growth.model.law import Role, is_new
@@ -86,7 +87,7 @@ def _to_internal_links(spells: DegreeSpells, weight: Floats) -> Floats:
         full = part.totals(weight[part.place], full_until[side])
         with_room[side] = np.maximum(total[side] - full, LEAST_SHARE * total[side])
 
-    order = np.argsort(spells.begin, kind="stable")
+    order = stable_order(spells.begin)
     starts = np.searchsorted(spells.begin[order], np.arange(spells.batches + 1) + 1)
     barred = np.zeros(len(weight))
     second_draws(

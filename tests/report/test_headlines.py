@@ -8,6 +8,8 @@ import pytest
 
 import graphtide as gt
 from graphtide.core import progress
+from graphtide.core.errors import UnsuitableError
+from graphtide.report import _community_section
 from graphtide.report._headlines import headlines_of
 
 SAVED = Path(__file__).parents[1] / "results" / "saved"
@@ -55,6 +57,27 @@ def test_the_reading_and_the_quick_findings_are_told_before_the_law_is_fitted(mo
     assert told[0].startswith("60 nodes and")
     assert told.index("fit") >= 3
     assert {*map(str, report.headlines)} <= {*told}
+
+
+def test_a_long_sparse_history_is_spared_the_search_for_communities(monkeypatch):
+    sparse = gt.generators.barabasi_albert(600, 1, rng=1)
+    searched = _community_section.find_communities(sparse, 1, None)
+    assert searched.structure == "sparse"
+    monkeypatch.setattr(_community_section, "_MANY_EVENTS", 100)
+    with pytest.raises(UnsuitableError, match=f"only {searched.mean_degree:.1f} links a node"):
+        _community_section.find_communities(sparse, 1, None)
+    source, target = np.random.default_rng(1).integers(30, size=(2, 1500))
+    dense = gt.Network.from_arrays(range(30), source, target, np.arange(1500))
+    assert _community_section.find_communities(dense, 1, None).structure == "none"
+
+
+def test_an_interval_is_not_shown_as_one_number_twice():
+    net = gt.growth.simulate("0.3*random + 0.7*degree", nodes=400, links_per_node=2, rng=1)
+    law = gt.growth.fit(net, "random + degree")
+    (part,) = law.roles
+    narrow = tuple(replace(each, low=0.699, high=0.701) for each in part.parameters)
+    law = replace(law, roles=(replace(part, parameters=narrow),))
+    assert "(to within a point)" in headlines_of("growth", {"growth": law})[0].evidence
 
 
 def test_what_could_not_be_tested_is_not_said_to_be_absent():

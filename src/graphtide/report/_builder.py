@@ -1,23 +1,23 @@
 """``build``: run each analysis that suits the network, and keep the page whole when one doesn't."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 from graphtide import changes, growth, io, measures, temporal
 from graphtide.core import progress
-from graphtide.core.errors import UnsuitableError
 from graphtide.core.randomness import Rng, seed_of
+from graphtide.events import LinkEnds
 from graphtide.network import Moment, Network
 from graphtide.report._anonymity import without_names
 from graphtide.report._change_section import CHANGES, sudden_changes
 from graphtide.report._check_sections import CHOICES, TWINS, real_and_simulated, who_gets_chosen
 from graphtide.report._community_section import COMMUNITIES, find_communities, the_communities
 from graphtide.report._compiling import compiling_ahead
+from graphtide.report._draft import Draft
 from graphtide.report._effort import clique_work, forecast_settings, twin_count
 from graphtide.report._event_section import (
     EVENTS,
@@ -27,10 +27,10 @@ from graphtide.report._event_section import (
     removals,
 )
 from graphtide.report._forecast_section import FORECAST, what_comes_next
-from graphtide.report._headlines import Headline, headlines_of, leading, of_unsuited
+from graphtide.report._headlines import leading
 from graphtide.report._law_sections import LAW, the_law, the_regimes, the_rivals
 from graphtide.report._lookup import lookup_for
-from graphtide.report._page import Finding, Section, readable
+from graphtide.report._page import readable
 from graphtide.report._picture import picture_for
 from graphtide.report._reading_section import (
     COURSE,
@@ -41,11 +41,8 @@ from graphtide.report._reading_section import (
     what_was_read,
 )
 from graphtide.report._report import Report
-from graphtide.report._sample import sample_of
-from graphtide.results import Result, Text
+from graphtide.report._sample import Sample, sample_of
 from graphtide.results.text import counted, listed
-
-Analysis = TypeVar("Analysis", bound=Result)
 
 _ORDER = (
     *("sample", "read", "law", "rivals", "regimes", "attachment", "twins", "forecast", "events"),
@@ -97,111 +94,47 @@ def build(
     """
     seed = seed_of(rng)
     net = without_names(net, model, seed) if anonymous else net
-    results: dict[str, Result] = {}
-    sections: list[Section] = []
-    headlines: list[Headline] = []
-
-    def tell(found: list[Headline]) -> None:
-        headlines.extend(found)
-        for each in found:
-            progress.note(str(each))
-
-    def attempt(
-        name: str,
-        heading: tuple[str, str],
-        analyse: Callable[[], Analysis],
-        lay_out: Callable[[Analysis], Section],
-    ) -> Analysis | None:
-        try:
-            results[name] = result = analyse()
-        except UnsuitableError as error:
-            sections.append(_unsuited(*heading, error, is_main=name == "growth"))
-            tell(of_unsuited(heading[0], error.cause))
-            return None
-        sections.append(lay_out(result))
-        tell(headlines_of(name, results))
-        return result
-
-    results["info"] = info = io.info(net)
+    info = io.info(net)
+    draft = Draft({"info": info})
     progress.note(f"{_subtitle(net, info)}.")
     later = ["search"] * (model is None) + ["twins", *["events"] * bool(info.repeats), "forecast"]
     with compiling_ahead(later, net.two_mode):
-        results["stats"] = stats = measures.stats(net, work_limit=clique_work(info.links))
+        draft.results["stats"] = stats = measures.stats(net, work_limit=clique_work(info.links))
         if sample := sample_of(net, start):
-            sections.append(sample.section())
+            draft.sections.append(sample.section())
         grown = sample.net if sample else net
-        watched = grown if sample and sample.has_changes else net
         # The quick analyses go first, so that there is soon something to read.
-        attempt(
-            "communities",
-            COMMUNITIES,
-            lambda: find_communities(net, seed, executor),
-            the_communities,
-        )
-        attempt(
-            "changes",
-            CHANGES,
-            lambda: changes.detect(watched, executor=executor),
-            partial(sudden_changes, watched),
-        )
-        attempt("structure", STRUCTURE, lambda: temporal.structure(net, rng=seed), the_structure)
+        _describe(draft, net, grown if sample and sample.has_changes else net, seed, executor)
         # Shards would change the last digits, and so what the seed draws.
         fit = partial(growth.fit, regimes=True, rivals=True, executor=executor, sharded=False)
-        law = attempt(
-            "growth",
-            LAW,
-            lambda: fit(grown, model, pooled=pooled, start=start, signed=signed),
-            the_law,
-        )
-        replica: dict[str, Any] = {"start": start, "rng": seed, "executor": executor}
+        search = partial(fit, grown, model, pooled=pooled, start=start, signed=signed)
+        law = draft.attempt("growth", LAW, search, the_law)
         events = cache(partial(fit_events, net, seed, executor))
         hazard = hazard_for_twins(grown, ends, events) if law else False
         if law:
-            sections += [the_rivals(law), the_regimes(law)]
-            # The checks are of the one law that the page states.
-            with_regimes, law = law, replace(law, regimes=(), latest=None)
-            count = twin_count(law.account.links) if twins is None else twins
-            futures = forecast_settings(law.account.links)
-            attempt(
-                "goodness",
-                CHOICES,
-                lambda: growth.goodness_of_fit(grown, law, **replica),
-                who_gets_chosen,
-            )
-            attempt(
-                "twins",
-                TWINS,
-                lambda: growth.twins(grown, law, count=count, ends=hazard, **replica),
-                real_and_simulated,
-            )
-            attempt(
-                "forecast",
-                FORECAST,
-                sample.refuse_forecast
-                if sample
-                else lambda: growth.forecast(net, with_regimes, ends=hazard, **futures, **replica),
-                what_comes_next,
-            )
+            draft.sections += [the_rivals(law), the_regimes(law)]
+            replica = {"start": start, "rng": seed, "executor": executor}
+            _simulate(draft, grown, law, sample, twins, hazard, replica)
         if unexplained := info.repeats + removals(net):
-            attempt("events", EVENTS, events, every_event)
-        if "twins" not in results:
-            attempt("course", COURSE, lambda: measures.stats_over_time(net), over_time)
+            draft.attempt("events", EVENTS, events, every_event)
+        if "twins" not in draft.results:
+            draft.attempt("course", COURSE, partial(measures.stats_over_time, net), over_time)
         is_split = bool(net.origin and net.origin.added_events)
         account = law.account if law else None
-        sections.append(what_was_read(info, account, stats, rows_are_events=not is_split))
+        draft.sections.append(what_was_read(info, account, stats, rows_are_events=not is_split))
 
         with progress.task("Drawing the network"):
-            picture = picture_for(net, results, start, hazard, seed)
-            lookup = None if anonymous else lookup_for(net, results, picture, executor)
+            picture = picture_for(net, draft.results, start, hazard, seed)
+            lookup = None if anonymous else lookup_for(net, draft.results, picture, executor)
     order = ("sample", "read", "events", *_ORDER) if 2 * unexplained > info.events else _ORDER
     name = PurePath(info.name).name if info.name else "the network"
     return Report(
         f"How {name} grows",
         _subtitle(net, info) + (f". {sample.sentence()}" if sample else ""),
-        tuple(sorted(sections, key=lambda each: order.index(each.anchor))),
-        results,
+        tuple(sorted(draft.sections, key=lambda each: order.index(each.anchor))),
+        draft.results,
         seed,
-        leading(sorted(headlines, key=lambda each: order.index(each.anchor))),
+        leading(sorted(draft.headlines, key=lambda each: order.index(each.anchor))),
         picture,
         lookup,
         anonymous,
@@ -209,11 +142,36 @@ def build(
     )
 
 
-def _unsuited(anchor: str, title: str, error: UnsuitableError, *, is_main: bool) -> Section:
-    # Without its file, whose folder is not for a page.
-    reason = f"This could not be done, because {UnsuitableError(error.cause, hint=error.hint)}"
-    findings = [Finding("No growth law.", reason)] if is_main else []
-    return Section(anchor, title, [Text(reason, "caution")], findings)
+def _describe(
+    draft: Draft, net: Network, watched: Network, seed: int, executor: Executor | None
+) -> None:
+    """What needs no law. Sudden changes are sought in ``watched``."""
+    groups = partial(find_communities, net, seed, executor)
+    draft.attempt("communities", COMMUNITIES, groups, the_communities)
+    detect = partial(changes.detect, watched, executor=executor)
+    draft.attempt("changes", CHANGES, detect, partial(sudden_changes, watched))
+    draft.attempt("structure", STRUCTURE, partial(temporal.structure, net, rng=seed), the_structure)
+
+
+def _simulate(
+    draft: Draft,
+    net: Network,
+    law: growth.GrowthFit,
+    sample: Sample | None,
+    twins: int | None,
+    ends: bool | LinkEnds | None,
+    replica: dict[str, Any],
+) -> None:
+    """Replay the past under the one law that the page states, and grow futures by the latest."""
+    stated, links = replace(law, regimes=(), latest=None), law.account.links
+    goodness = partial(growth.goodness_of_fit, net, stated, **replica)
+    draft.attempt("goodness", CHOICES, goodness, who_gets_chosen)
+    count = twin_count(links) if twins is None else twins
+    replay = partial(growth.twins, net, stated, count=count, ends=ends, **replica)
+    draft.attempt("twins", TWINS, replay, real_and_simulated)
+    ahead = partial(growth.forecast, net, law, ends=ends, **forecast_settings(links), **replica)
+    forecast = sample.refuse_forecast if sample else ahead
+    draft.attempt("forecast", FORECAST, forecast, what_comes_next)
 
 
 def _subtitle(net: Network, info: io.Info) -> str:

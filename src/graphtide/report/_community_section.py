@@ -7,16 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from graphtide.core.errors import UnsuitableError
-from graphtide.network import Network, snapshots
+from graphtide.network import Network, Snapshots, snapshots
 from graphtide.report._page import Block, Finding, Folded, Section
 from graphtide.results import Figure, Text, TextTable
 from graphtide.results.text import counted
 from graphtide.temporal import Communities, communities
+from graphtide.temporal.simple_graphs import LEAST_DEGREE, simple_graph
 
 COMMUNITIES = ("communities", "Communities")
 _SNAPSHOTS = 12
-_MOST_EVENTS = 2_000_000
+_MANY_EVENTS, _MOST_EVENTS = 100_000, 2_000_000
 _LISTED = 30
+_LONGER = "For longer snapshots, run graphtide communities with --every or --cumulative."
 
 
 def find_communities(net: Network, seed: int, executor: Executor | None) -> Communities:
@@ -32,7 +34,19 @@ def find_communities(net: Network, seed: int, executor: Executor | None) -> Comm
         # By itself, a last period that was cut short would seem the death of its communities.
         stops = np.delete(windows.stops, -2)
         windows = replace(windows, starts=windows.starts[:-1], stops=stops)
+    if sum(events) > _MANY_EVENTS:
+        _check_dense_enough(windows)
     return communities(windows, rng=seed, executor=executor)
+
+
+def _check_dense_enough(windows: Snapshots) -> None:
+    """The page would show none of the groups, so a long search for them is spared."""
+    graphs = (simple_graph(each, weighted=True) for each in windows)
+    links, nodes = np.sum([(len(graph.source), len(graph.nodes)) for graph in graphs], axis=0)
+    if 2 * links < LEAST_DEGREE * nodes:
+        raise UnsuitableError(
+            f"a snapshot has only {2 * links / nodes:.1f} links a node", hint=_LONGER
+        )
 
 
 def the_communities(found: Communities) -> Section:
@@ -47,9 +61,8 @@ def the_communities(found: Communities) -> Section:
         )
     ]
     if found.structure != "clear":
-        advice = "For longer snapshots, run graphtide communities with --every or --cumulative."
         return Section(
-            *COMMUNITIES, [*blocks, Text(found.verdict(), "caution"), Text(advice, "small")]
+            *COMMUNITIES, [*blocks, Text(found.verdict(), "caution"), Text(_LONGER, "small")]
         )
     blocks += [
         Text(f"{found.verdict()} {found.tally()}"),

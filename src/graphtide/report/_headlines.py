@@ -114,7 +114,8 @@ def _of_law(law: GrowthFit) -> Headline:
         share = "nearly always"
     if len(rule.weights) == 1 and weight.low is not None and weight.high is not None:
         least = max(weight.low, 0)
-        share += f" ({least:.0%} to {min(weight.high, 1):.0%})"
+        low, high = f"{least:.0%}", f"{min(weight.high, 1):.0%}"
+        share += f" ({low} to {high})" if low != high else " (to within a point)"
     often = "mostly" if least > 0.5 else "often" if rule.share > 0.2 else "sometimes"
     picks = rule.picks.replace(" by its ", " picked by its ")
     claim = f"{_choice(part, rule.draw)} is {often} {picks}."

@@ -128,7 +128,7 @@ def the_regimes(law: GrowthFit) -> Section:
         Folded("The law of each regime", [regimes]),
     ]
     inner, outer = (
-        [shown[change.time] for change in law.changes if change.kind != other]
+        readable([change.time for change in law.changes if change.kind != other], law.clock)
         for other in ("outer", "inner")
     )
     sentences = [_steady(law)]

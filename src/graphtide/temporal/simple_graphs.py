@@ -9,6 +9,9 @@ from graphtide.core.errors import UnsuitableError, phrase
 from graphtide.network import Network
 from graphtide.network.pairs import pair_keys
 
+LEAST_DEGREE = 3.0
+"""Below this mean degree, a graph falls into pieces by chance, so communities can't be tested."""
+
 
 class SimpleGraph(NamedTuple):
     """Distinct pairs in ascending order, without self-loops."""

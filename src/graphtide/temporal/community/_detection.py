@@ -21,10 +21,9 @@ from graphtide.temporal.community import _partitions
 from graphtide.temporal.community._records import Community, CommunityEvent, Partition, Verdict
 from graphtide.temporal.community._result import Communities
 from graphtide.temporal.community._tracker import CommunityTracker
-from graphtide.temporal.simple_graphs import SimpleGraph, simple_graph
+from graphtide.temporal.simple_graphs import LEAST_DEGREE, SimpleGraph, simple_graph
 
 _REWIRED = 8
-_LEAST_DEGREE = 3.0
 # Dense graphs have low modularity with or without communities, so less is asked of them.
 _LEAST_EXCESS = (0.02, 0.05)
 
@@ -144,7 +143,7 @@ def communities(
     null = float(np.average(rewired, weights=times))
     observed = float(np.average([scores[index] for index in sample], weights=times))
     degree = float(2 * links[-1] / sum(each.nodes for each in found))
-    structure: Verdict = "sparse" if degree < _LEAST_DEGREE else "none"
+    structure: Verdict = "sparse" if degree < LEAST_DEGREE else "none"
     if structure == "none" and observed - null >= np.clip(null / 2, *_LEAST_EXCESS):
         structure = "clear"
     settings = window_settings(windows) | {
@@ -174,7 +173,7 @@ def _resolution(windows: Snapshots, weighted: bool, rng: np.random.Generator) ->
     """One value for the whole history, fitted to the snapshot that holds its middle event."""
     events = np.cumsum([each.event_count for each in windows])
     graph = simple_graph(windows[int(np.searchsorted(events, events[-1] / 2))], weighted=weighted)
-    if 2 * len(graph.source) <= _LEAST_DEGREE * len(graph.nodes):
+    if 2 * len(graph.source) <= LEAST_DEGREE * len(graph.nodes):
         return 1.0
     return _partitions.fitted_resolution(graph, rng)
 

@@ -188,7 +188,9 @@ def _followed(cut: Snapshots, sources: int, seed: int) -> tuple[list[float], Int
             if net.modes is not None:
                 now += [nodes[net.modes.side[nodes] == side] for side in (0, 1)]
             for own, old, new in zip(counts, before or now, now, strict=True):
-                kept = len(np.intersect1d(old, new, assume_unique=True))
+                # A stable sort merges two ascending runs in one sweep.
+                both = np.sort(np.append(old, new), kind="stable")
+                kept = np.count_nonzero(both[1:] == both[:-1])
                 own[index] = len(new), len(new) - kept, len(old) - kept
             origins = preference[linked[preference]]
             is_sampled |= len(origins) > sources

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from graphtide.core.arrays import Floats, Ints
 
@@ -54,7 +54,8 @@ def _rough_eigenvectors(times: Callable[[Any], Any], size: int) -> tuple[Floats,
     """A rough basis serves: a direction too faint to converge is too faint to matter."""
     basis = np.random.default_rng(0).standard_normal((size, DIMENSIONS + 4), np.float32)
     for _ in range(_POWER_STEPS):
-        vectors = np.linalg.qr(basis)[0]
+        # NumPy's would work in double precision, and take eight times as long.
+        vectors = np.ascontiguousarray(linalg.qr(basis, mode="economic", check_finite=False)[0])
         basis = times(vectors)
     values, turn = np.linalg.eigh(vectors.T @ basis)
     return values, vectors @ turn

@@ -37,8 +37,8 @@ def could_be_shuffled(cut: Snapshots, rng: np.random.Generator, among: Bools | N
         return True
     # A shuffle also scatters a pair's quick repeats, which are no sign that nodes come and go.
     rows = np.flatnonzero(followed[ends].any(axis=0))
-    keys = np.array([pair_keys(ends[0, rows], ends[1, rows], False), snapshot[rows]])
-    rows = rows[np.unique(keys, axis=1, return_index=True)[1]]
+    pair = np.unique_inverse(pair_keys(ends[0, rows], ends[1, rows], False)).inverse_indices
+    rows = rows[np.unique(pair * len(cut) + snapshot[rows], return_index=True)[1]]
     return not _has_fewer_nodes(cut, ends[:, rows], snapshot[rows], followed, rng)
 
 

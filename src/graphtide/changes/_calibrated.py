@@ -13,7 +13,7 @@ from graphtide.changes import _cycles, _ends
 from graphtide.changes._evidence import Aspect, CutEvidence
 from graphtide.changes._explanation import LONGEST_ONE_OFF, explain
 from graphtide.changes._frames import Frame
-from graphtide.changes._segmentation import Scan
+from graphtide.changes._segmentation import LEAST_WINDOW, Scan
 from graphtide.changes.result import Change
 from graphtide.core.arrays import Ints
 from graphtide.network import Snapshots
@@ -34,10 +34,11 @@ def find(
 ) -> dict[str, Any]:
     """The fields of ``Changes`` that depend on the method."""
     volumes = np.array([frame.volume for frame in frames])
-    notes = []
+    notes, hints = [], _cycles.calendar_periods(windows.network.clock, windows.every)
+    # The scan describes a short history whole, which shows its cycles at no further cost.
+    is_open = period is None and len(frames) <= LEAST_WINDOW and bool(volumes.all())
     if period is None:
-        hints = _cycles.calendar_periods(windows.network.clock, windows.every)
-        period = _cycles.period_of(volumes, frames, hints)
+        period = _cycles.period_of(volumes, () if is_open else frames, hints)
     if period > 1:
         notes.append(f"Each snapshot was compared with those at its place in a cycle of {period}.")
     if empty := int(np.sum(volumes == 0)):
@@ -57,6 +58,10 @@ def find(
         if len(busy) < _FEW_SNAPSHOTS:
             notes.append("With so few snapshots, only a large change can be told from noise.")
         scan = Scan([frames[at] for at in busy.tolist()], windows.phases(period)[busy], executor)
+        if is_open:
+            cycle = _cycles.with_structure(period, scan.window_of(0)[1].grams, len(frames), hints)
+            if cycle != period:
+                return find(windows, frames, level, cycle, executor)
         changes = _changes(scan, windows, frames, busy, level)
         for cut, p_value in scan.scores.items():
             scores[busy[cut]] = min(abs(math.log10(p_value)), _TOP_SCORE)

@@ -1,18 +1,20 @@
 """Finding a daily, weekly or other cycle, so that each Monday is not news."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from graphtide.changes._frames import Frame
 from graphtide.changes._thinning import SAME_VOLUME
-from graphtide.changes._views import describe, gram
+from graphtide.changes._views import View, describe, gram
 from graphtide.core.arrays import Floats
 from graphtide.network import Clock
 
 LONGEST = 168
 FEWEST_CYCLES = 3
+_CYCLING: tuple[View, ...] = ("hubs", "blocks")
 _STRUCTURE_WINDOW = 48
 _CLEAR = 4.5
 
@@ -31,27 +33,43 @@ def period_of(volumes: Floats, frames: Sequence[Frame], hints: Sequence[int] = (
     ``volumes`` covers every snapshot, empty ones too. ``frames`` are consecutive, and show a short
     cycle that leaves the volume alone. With ``hints``, only those periods are tried.
     """
+    period, busy = _period_of_volume(volumes, hints), frames[-_STRUCTURE_WINDOW:]
+    if _is_short(len(busy), hints) or not all(len(frame.pairs) for frame in busy):
+        return period
+    views = describe(busy).views
+    return with_structure(
+        period, {view: gram(views[view]) for view in _CYCLING}, len(volumes), hints
+    )
+
+
+def _period_of_volume(volumes: Floats, hints: Sequence[int]) -> int:
     steps = np.diff(np.log(volumes + 0.05 * volumes.mean())) if volumes.any() else np.zeros(0)
-    longest = min(LONGEST, len(volumes) // FEWEST_CYCLES)
     # Two large changes must not make a cycle, so no step counts for more than the next few do.
     cap = np.sort(np.abs(steps))[-4:][:1]
     steps = np.clip(steps, -cap, cap)
     # Rounding gives a perfectly steady pace a cycle of an event or two.
     steps = steps * (np.abs(steps).max(initial=0) > SAME_VOLUME)
-    by_volume = _best(
-        [steps[lag:] * steps[: len(steps) - lag] for lag in range(longest + 1)], hints
-    )
-    busy = frames[-_STRUCTURE_WINDOW:]
-    is_short = len(busy) < max(12, FEWEST_CYCLES * min(hints, default=0))
-    if is_short or not all(len(frame.pairs) for frame in busy):
-        return by_volume
-    views = describe(busy).views
-    found = [by_volume]
-    for view in ("hubs", "blocks"):
-        inner = gram(np.diff(views[view], axis=0))
-        lags = range(len(busy) // FEWEST_CYCLES + 1)
-        found.append(_best([np.diag(inner, lag) for lag in lags], hints))
-    return math.lcm(*found) if math.lcm(*found) <= longest else max(found)
+    lags = range(_longest(len(volumes)) + 1)
+    return _best([steps[lag:] * steps[: len(steps) - lag] for lag in lags], hints)
+
+
+def with_structure(
+    period: int, grams: Mapping[Any, Floats], count: int, hints: Sequence[int]
+) -> int:
+    """The volume's period, joined with any in the views of the last of ``count`` snapshots."""
+    found = [period]
+    for inner in (grams[view] for view in _CYCLING if not _is_short(len(grams[view]), hints)):
+        steps, lags = np.diff(np.diff(inner), axis=0), range(len(inner) // FEWEST_CYCLES + 1)
+        found.append(_best([np.diag(steps, lag) for lag in lags], hints))
+    return math.lcm(*found) if math.lcm(*found) <= _longest(count) else max(found)
+
+
+def _longest(count: int) -> int:
+    return min(LONGEST, count // FEWEST_CYCLES)
+
+
+def _is_short(count: int, hints: Sequence[int]) -> bool:
+    return count < max(12, FEWEST_CYCLES * min(hints, default=0))
 
 
 def _best(products: list[Floats], hints: Sequence[int]) -> int:

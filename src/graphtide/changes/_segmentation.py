@@ -13,6 +13,7 @@ from graphtide.core.executors import parallel_map
 from graphtide.numerics.blas import one_thread
 
 _SIDE = 14
+LEAST_WINDOW = 3 * _SIDE
 _SHORT_SIDE = 4
 _NEAR = 4
 

@@ -234,6 +234,7 @@ def _prepare(
         blank_memories(weights, nodes),
         np.array([term.reads("fitness") for term, *_ in weighed], np.bool_) & ~is_stale,
         is_stale,
+        np.array([not term.reads("triangles", "fitness") for term, *_ in weighed], np.bool_),
     )
     needs_room = bool(factors.is_pairwise.any()) or not walks.is_two_step.all()
     giants = min(4 * population.links // nodes + 1, 64)

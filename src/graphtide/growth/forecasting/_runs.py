@@ -80,7 +80,11 @@ class Futures:
             values, exact = measured(tail, head, nodes, plan.side, self.stops)
         later, directed = slice(len(self.pace.past.tail), None), self.pace.directed
         has_link = holds(tail[later], head[later], self.watched.tail, self.watched.head, directed)
-        degree = simple_degree(tail, head, nodes, directed)
+        if directed:
+            degree = simple_degree(tail, head, nodes, directed)
+        else:
+            degree = degrees(tail[later], head[later], nodes)
+            degree[: len(self.degree)] += self.degree
         gains = degree[: len(self.degree)] - self.degree
         gainers = np.flatnonzero(gains).astype(np.int32)
         above = [_count_above(degree[own]) for own in on_each_side(plan.side, nodes)]

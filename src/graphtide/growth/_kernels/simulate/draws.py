@@ -151,7 +151,7 @@ def _draw_event(
                 count, clashes, given = 0, clashes + 1, _first_side(graph, sampler)
                 continue
             pair_table.put(graph.pairs, picks[0], node, bits | pending)
-        expect(trees, node)
+        expect(trees, graph, node)
         picks[count] = node
         graph.state[node, SPARE] = graph.counters[EVENTS]
         count += 1
@@ -228,7 +228,8 @@ def grow(
         graph.touched[node], graph.state[node, STAMP] = node, first_batch
     remembers, starts = len(trees.memories.factor) > 0, plan.batch_start
     for batch in range(first_batch, stop_batch):
-        reweigh(trees, graph, changed, judged, plan.batch_nodes[batch], two_mode)
+        since = starts[batch] if batch > first_batch else 0
+        reweigh(trees, graph, changed, judged, since, plan.batch_nodes[batch], two_mode)
         old = plan.batch_nodes[batch], plan.batch_nodes[batch]
         if two_mode:
             old = side_nodes[batch, 0], side_nodes[batch, 1]

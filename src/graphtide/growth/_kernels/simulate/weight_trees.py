@@ -9,6 +9,9 @@ from graphtide.core.arrays import Bools, Floats, Ints
 from graphtide.growth._kernels.activity import Memories
 from graphtide.growth._kernels.graph import GrowingGraph
 from graphtide.growth._kernels.node_weights import (
+    DEGREE,
+    FIRST,
+    LAST,
     NodeWeights,
     clock_exponent,
     has_clock,
@@ -16,7 +19,7 @@ from graphtide.growth._kernels.node_weights import (
 )
 from graphtide.numerics import sum_tree
 from graphtide.numerics.by_reference import by_reference
-from graphtide.numerics.jit import inlined, prefetch_run, subroutine
+from graphtide.numerics.jit import inlined, prefetch, prefetch_run, subroutine
 
 # Clock terms grow without bound, so their trees shrink by this many bits at a time.
 _EPOCH_BITS = 512
@@ -40,6 +43,7 @@ class WeightTrees(NamedTuple):
     memories: Memories
     is_reviewed: Bools  # [term]: it takes the new weights of all nodes at a review of fitness
     is_stale: Bools  # [term]: reviews only lower its weights, so each waits until it is drawn
+    by_own_links: Bools  # [term]: only a node's own links change its weight
 
 
 @inlined
@@ -63,12 +67,18 @@ def _advance_epoch(
 
 
 @inlined
-def expect(trees: WeightTrees, node: int) -> None:
+def expect(trees: WeightTrees, graph: GrowingGraph, node: int) -> None:
     """Start to load what will be rewritten once this node is linked, all of it at once."""
     count, weights, memories = trees.sums.shape[0], trees.weights, trees.memories
     for entry in (trees.first_leaf + node, (trees.first_leaf + node) >> 3):
         prefetch_run(trees.sums, entry * count, len(trees.side))
+    if len(weights.exposure.brought):
+        prefetch(weights.exposure.brought, node)
+        prefetch(weights.exposure.average_gain, graph.state[node, FIRST])
+    if graph.fills_lists:
+        prefetch_run(graph.pool, graph.lists[node], min(graph.state[node, DEGREE] + 1, 64))
     if weights.memories:
+        prefetch(memories.clock, node)
         prefetch_run(memories.level, node * weights.memories, weights.memories)
         first = weights.offset[memories.factor[0]] + node * weights.memories
         prefetch_run(weights.table, first, weights.memories)
@@ -87,11 +97,18 @@ def refresh(trees: WeightTrees, term: int, state: Ints, node: int) -> float:
 
 @inlined
 def reweigh(
-    trees: WeightTrees, graph: GrowingGraph, changed: int, judged: int, old: int, two_mode: bool
+    trees: WeightTrees,
+    graph: GrowingGraph,
+    changed: int,
+    judged: int,
+    since: int,
+    old: int,
+    two_mode: bool,
 ) -> None:
     """Bring the first ``changed`` of the touched nodes up to date in every tree.
 
     A tree that is reviewed takes the first ``judged``, which after a review are all ``old`` ones.
+    A node whose last link came before ``since`` links was touched only as the apex of a triangle.
     """
     weights, sums, state, nodes = trees.weights, trees.sums, graph.state, graph.touched
     for term in range(len(trees.side)):
@@ -99,9 +116,10 @@ def reweigh(
         if ticks:
             _advance_epoch(trees, term, state, nodes, changed, two_mode)
         in_bulk, latest, factor = count > _FEW + old // _FEW, np.nan, 1.0
+        earliest = since if trees.by_own_links[term] else 0
         for position in range(count):
             node = nodes[position]
-            if not _holds(trees, term, node, two_mode):
+            if not _holds(trees, term, node, two_mode) or state[node, LAST] < earliest:
                 continue
             weight = table_weight(weights, term, state, node)
             if ticks:

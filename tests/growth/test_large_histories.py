@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import graphtide as gt
+from graphtide.growth._kernels.likelihood import by_degree
 from graphtide.growth.data import history as histories
 from graphtide.growth.data.history import History
 from graphtide.growth.inference import _model_selection, _vocabulary, optimiser
-from graphtide.growth.likelihood.objective import log_likelihood
+from graphtide.growth.likelihood import passes
+from graphtide.growth.likelihood.objective import Likelihood, log_likelihood
 from graphtide.growth.model.formula import parse_law
 
 
@@ -55,6 +57,31 @@ def test_summing_whole_lists_scores_as_pushing_does(law, directed, monkeypatch):
         assert (history.pulled is not None) == bool(pulls)
         values.append(log_likelihood(history, parse_law(law), ("internal",), history.scored))
     assert values[0] == pytest.approx(values[1], rel=1e-13)
+
+
+@pytest.mark.parametrize("law", ["random + power", "random + pfp", "random + singleton + degree"])
+@pytest.mark.parametrize(("nodes", "searched"), [(14, 1000), (300, 1000), (14, 0)])
+def test_the_pass_by_degree_alone_fits_as_the_general_one(law, nodes, searched, monkeypatch):
+    """A hub comes to be linked to all the others, and is then no first end."""
+    rng = np.random.default_rng(nodes)
+    tree = [(node, int(rng.integers(node))) for node in range(1, nodes)]
+    pairs = np.array([*combinations(range(nodes), 2)])
+    hubs_first = np.argsort(rng.exponential(1 + pairs[:, 0] ** 2))[: 5 * nodes]
+    links = np.vstack([tree, pairs[hubs_first]])
+    net = gt.Network.from_arrays(range(nodes), *links.T, np.arange(len(links)) // 2)
+    assert History(net).degree.max() == nodes - 1
+    monkeypatch.setattr(histories, "_PULLS_A_PUSH", np.inf)
+    monkeypatch.setattr(by_degree, "_MOST_SEARCHED", searched)
+    quick, finished, sums = passes.weigh_pairs_by_degree, [], []
+    for weigh in (lambda *given: finished.append(quick(*given)) or finished[-1], lambda *_: False):
+        monkeypatch.setattr(passes, "weigh_pairs_by_degree", weigh)
+        history = History(net)
+        likelihood = Likelihood(history, parse_law(law), ("internal",), history.scored)
+        found = likelihood.value_and_gradient(likelihood.space.start)
+        sums.append([found.value, *found.gradient])
+    assert finished
+    assert all(finished) == bool(searched)
+    assert sums[0] == pytest.approx(sums[1], rel=1e-11)
 
 
 def test_a_start_from_the_early_links_leads_to_the_same_weights(monkeypatch):

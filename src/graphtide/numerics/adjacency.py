@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphtide.core.arrays import Ints
-from graphtide.numerics.jit import kernel
+from graphtide.numerics.jit import bare_kernel, prefetch
+
+_AHEAD = 16
 
 
 class Adjacency(NamedTuple):
@@ -67,7 +69,7 @@ def _node_indices(nodes: Ints, node_count: int) -> Ints:
     return view
 
 
-@kernel
+@bare_kernel
 def _fill(
     source: Ints, target: Ints, both_ends: bool, start: Ints, neighbour: Ints, link: Ints
 ) -> None:
@@ -79,6 +81,10 @@ def _fill(
         start[node] += start[node - 1]
     # Filling each list from its back leaves ``start`` at its front.
     for index in range(len(source) - 1, -1, -1):
+        for ends in (source, target if both_ends else source):
+            coming = start[ends[max(index - _AHEAD, 0)]] - 1
+            prefetch(neighbour, coming)
+            prefetch(link, coming)
         one, other = source[index], target[index]
         start[one] -= 1
         neighbour[start[one]], link[start[one]] = other, index

@@ -143,7 +143,8 @@ def picture_of(
         for title, graph in zip(("Real", "Twin"), graphs, strict=False)
     ]
 
-    drawn, linked = len(real.layout.nodes), len(np.union1d(real.pairs.one, real.pairs.other))
+    drawn = len(real.layout.nodes)
+    linked = int(np.count_nonzero(np.bincount(np.append(real.pairs.one, real.pairs.other))))
     if drawn < linked:
         notes.append(f"A sample of {drawn:,} of {'their' if is_cut else 'the'} {linked:,} nodes.")
     notes.append(_COLOURS.get(verdict, "Colours are the best grouping, which may be chance."))

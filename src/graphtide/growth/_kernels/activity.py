@@ -12,7 +12,7 @@ from graphtide.core.arrays import Floats, Ints
 from graphtide.growth._kernels.link_log import LinkLog
 from graphtide.growth._kernels.node_weights import NodeWeights
 from graphtide.numerics.by_reference import by_reference
-from graphtide.numerics.jit import bare_kernel, inlined, subroutine
+from graphtide.numerics.jit import bare_kernel, inlined, prefetch, subroutine
 
 _FORGOTTEN = 60.0
 """After so many lengths of its memory, what is left of any level is lost in rounding."""
@@ -82,6 +82,11 @@ def _fill_levels(log: LinkLog, row: Ints, clock: Ints, rate: float, levels: Floa
     for batch in range(len(log.batch_start) - 1):
         stop = log.batch_start[batch + 1]
         for link in range(log.batch_start[batch], stop):
+            far, near = min(link + 24, len(log.tail) - 1), min(link + 12, len(log.tail) - 1)
+            for ends in (log.tail, log.head):
+                prefetch(row, ends[far])
+                prefetch(clock, ends[far])
+                prefetch(levels, row[ends[near]])
             for node in (log.tail[link], log.head[link]):
                 before = levels[row[node]] if clock[node] else 0.0
                 row[node] += 1

@@ -16,12 +16,13 @@ from graphtide.growth._kernels.node_weights import (
 from graphtide.numerics import pair_table
 from graphtide.numerics.adjacency import Adjacency
 from graphtide.numerics.by_reference import by_reference
-from graphtide.numerics.jit import bare_kernel, inlined
+from graphtide.numerics.jit import bare_kernel, inlined, prefetch
 
 ENDS_USED, POOL_USED, EVENTS, TOP_DEGREE = range(4)
 PENDING = 2
 """Shifts a direction's bit to the one for a link that is drawn, but whose batch is not over."""
 _MARKS_A_LOOK_UP = 32
+_AHEAD = 16
 
 
 @by_reference
@@ -143,4 +144,8 @@ def replay(graph: GrowingGraph, log: LinkLog, first: int, stop: int) -> None:
     """Add these batches of a history. A directed one needs the graph's ``pairs``."""
     for batch in range(first, stop):
         links = log.batch_start[batch], log.batch_start[batch + 1]
+        for link in range(links[0] + _AHEAD, min(links[1] + _AHEAD, len(log.tail))):
+            prefetch(graph.pairs, pair_table.home(graph.pairs, log.tail[link], log.head[link]))
+            prefetch(graph.state, log.tail[link])
+            prefetch(graph.state, log.head[link])
         add_batch(graph, log.tail, log.head, links[0], links[1], batch)

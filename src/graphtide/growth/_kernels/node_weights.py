@@ -7,7 +7,7 @@ import numpy as np
 
 from graphtide.core.arrays import Floats, Ints
 from graphtide.numerics.by_reference import by_reference
-from graphtide.numerics.jit import inlined, subroutine
+from graphtide.numerics.jit import inlined, prefetch, subroutine
 
 # Columns of a node's state. FIRST and LAST count the links up to the end of the batch in which the
 # node had its first and its last link. STAMP is the last batch that changed it, plus one.
@@ -97,6 +97,25 @@ def table_entry(weights: NodeWeights, factor: int, state: Ints, node: int, param
         numbers = weights.table[weights.offset[factor] :]
         return _fitness(weights.exposure, numbers, state, node, param)
     return weights.table[_table_row(weights, factor, state, node), param]
+
+
+@inlined
+def expect_node(weights: NodeWeights, node: int) -> None:
+    """Start to load what ``expect_entries`` will read, beside the node's state."""
+    if len(weights.past):
+        prefetch(weights.past, node)
+    if len(weights.exposure.brought):
+        prefetch(weights.exposure.brought, node)
+
+
+@inlined
+def expect_entries(weights: NodeWeights, state: Ints, node: int) -> None:
+    """Start to load the entries of large tables that will weigh the node after its next link."""
+    for factor in range(len(weights.key)):
+        if weights.key[factor] == PAST:
+            prefetch(weights.table, _table_row(weights, factor, state, node) + 1)
+        elif weights.key[factor] == FITNESS:
+            prefetch(weights.exposure.average_gain, state[node, FIRST])
 
 
 @inlined

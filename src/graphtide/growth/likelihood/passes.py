@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 from graphtide.core.arrays import Ints
 from graphtide.growth._kernels.graph import GrowingGraph, empty_graph
-from graphtide.growth._kernels.likelihood.by_degree import reads_only_degree, weigh_by_degree
+from graphtide.growth._kernels.likelihood.by_degree import (
+    reads_only_degree,
+    weigh_pairs_by_degree,
+    weigh_sets_by_degree,
+)
 from graphtide.growth._kernels.likelihood.four_cycles import cheapest_method, count_four_cycles
 from graphtide.growth._kernels.likelihood.mixture import MAX_EXACT, Affinities
 from graphtide.growth._kernels.likelihood.pair_products import pair_affinities
@@ -63,7 +67,7 @@ class HistoryPasses(Passes):
         history = self._history
         log, events = history.log, history.events[role]
         is_plain = is_new(role) and reads_only_degree(weights)
-        if is_plain and weigh_by_degree(log, events, ROLE_FACTS[role].side, weights, out):
+        if is_plain and weigh_sets_by_degree(log, events, ROLE_FACTS[role].side, weights, out):
             return
         if history.sides:
             oriented = None if is_new(role) else history.oriented_by_runs
@@ -71,6 +75,9 @@ class HistoryPasses(Passes):
                 weigh_choices_on_side(log, events, oriented, history.joined, side, weights, out)
             return
         pulled = None if is_new(role) else history.pulled
+        is_plain = not log.directed and reads_only_degree(weights)
+        if is_plain and pulled and weigh_pairs_by_degree(log, events, pulled, weights, out):
+            return
         oriented = None if is_new(role) else pulled or history.oriented
         triangles = history.triangles if TRIANGLES in weights.key else NO_TRIANGLES
         weigh_choices(log, events, oriented, triangles, weights, out, pushes=pulled is None)

@@ -25,6 +25,8 @@ from graphtide.growth._kernels.node_weights import (
     count_link,
     count_triangle,
     ends_in_review,
+    expect_entries,
+    expect_node,
     has_clock,
     has_group,
     relation,
@@ -211,6 +213,10 @@ def count_batch(
         for node in (log.tail[ahead], log.head[ahead]):
             prefetch(state, node)
             prefetch(running.value, node)
+            expect_node(running.weights, node)
+        ahead = min(link + _LOOKAHEAD // 2, len(log.tail) - 1)
+        for node in (log.tail[ahead], log.head[ahead]):
+            expect_entries(running.weights, state, node)
         tail, head = log.tail[link], log.head[link]
         count_link(state, tail, head, log.is_new_pair[link], stop)
         if running.side != 1:

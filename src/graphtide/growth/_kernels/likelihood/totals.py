@@ -39,6 +39,8 @@ from graphtide.numerics.by_reference import by_reference
 from graphtide.numerics.jit import bare_kernel, inlined, prefetch, subroutine
 from graphtide.numerics.two_sum import add_to, difference, plus
 
+_PULLS_AHEAD = 8
+
 
 @by_reference
 class TermColumns(NamedTuple):
@@ -183,6 +185,10 @@ def _candidates_weight(
         for entry in range(oriented.start[drawn], oriented.start[drawn + 1]):
             if oriented.entry[entry, 1] >= now:
                 break
+            coming = oriented.entry[min(entry + _PULLS_AHEAD, len(oriented.entry) - 1), 0]
+            prefetch(running.value, coming)
+            if epoch:
+                prefetch(running.state, coming)
             if oriented.entry[entry, 2] & PULL:
                 left = plus(left, -weight_seen(running, drawn, oriented.entry[entry, 0], epoch))
     return left[0] + left[1]

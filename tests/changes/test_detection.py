@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -128,6 +129,22 @@ def test_a_list_of_who_was_present_tells_silence_from_absence():
     (change,) = detect(still_there, 1).changes
     assert (change.time, set(change.nodes[:3])) == (15, set("012"))
     assert found(net.with_spells(range(90), [0] * 90, [15] * 3 + [30] * 87)) == []
+
+
+@pytest.mark.parametrize(("days", "last_day"), [(21, 1), (21, 0.8), (22, 0.8), (50, 0.8)])
+def test_hubs_that_take_turns_are_a_cycle_though_the_last_day_is_cut_short(days, last_day):
+    rng, events = np.random.default_rng(1), []
+    for day in range(days):
+        pull, covered = np.ones(80), last_day if day == days - 1 else 1
+        pull[6 * (day % 7) :][:6] = 8
+        pull[70:74] = 5 if day >= 10 else 1
+        ends = rng.choice(80, (2, int(600 * covered)), p=pull / pull.sum())
+        events.append([*ends, day + np.sort(rng.uniform(0, covered, len(ends[0])))])
+    source, target, time = np.hstack(events)
+    frame = pl.DataFrame({"source": source.astype(int), "target": target.astype(int)})
+    dates = np.datetime64("2024-01-01", "ms") + (time * 86_400_000).astype(int)
+    found = gt.changes.detect(gt.read(frame.with_columns(time=dates)), "1d")
+    assert (found.period, [change.snapshot for change in found.changes]) == (7, [10])
 
 
 def test_a_change_is_found_through_a_weekly_cycle():

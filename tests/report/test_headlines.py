@@ -1,16 +1,20 @@
 """The first screen's findings, and how sure they claim to be."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import graphtide as gt
 from graphtide.core import progress
 from graphtide.core.errors import UnsuitableError
+from graphtide.growth.inference.records import Change
 from graphtide.report import _community_section
 from graphtide.report._headlines import headlines_of
+from graphtide.report._law_sections import the_regimes
 
 SAVED = Path(__file__).parents[1] / "results" / "saved"
 
@@ -78,6 +82,26 @@ def test_an_interval_is_not_shown_as_one_number_twice():
     narrow = tuple(replace(each, low=0.699, high=0.701) for each in part.parameters)
     law = replace(law, roles=(replace(part, parameters=narrow),))
     assert "(to within a point)" in headlines_of("growth", {"growth": law})[0].evidence
+
+
+@pytest.mark.parametrize(
+    ("days", "said"),
+    [
+        ((3, 3.5), "twice, at 2024-01-04 00:00:00 and 2024-01-04 12:00:00,"),
+        ((3, 5.5), "twice, at 2024-01-04 and 2024-01-06,"),
+    ],
+)
+def test_two_changes_of_the_law_on_one_day_are_told_apart(days, said):
+    def at(day):
+        return (datetime(2024, 1, 1) + timedelta(day)).isoformat()
+
+    grown = gt.generators.barabasi_albert(60, 2, rng=1)
+    time = [at(float(step)) for step in grown.time]
+    net = gt.read(pl.DataFrame({"source": grown.source, "target": grown.target, "time": time}))
+    law = gt.growth.fit(net, "random + degree", regimes=True)
+    changes = [Change(at(day), at(day - 1), at(day + 1), "inner", 1e-4) for day in days]
+    law = replace(law, changes=tuple(changes), regimes=law.regimes[:1] * 3)
+    assert said in the_regimes(law).findings[0].text
 
 
 def test_what_could_not_be_tested_is_not_said_to_be_absent():

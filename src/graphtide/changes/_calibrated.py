@@ -59,7 +59,11 @@ def find(
             notes.append("With so few snapshots, only a large change can be told from noise.")
         scan = Scan([frames[at] for at in busy.tolist()], windows.phases(period)[busy], executor)
         if is_open:
-            cycle = _cycles.with_structure(period, scan.window_of(0)[1].grams, len(frames), hints)
+            # Without the ends that were left out, a cycle may no longer be seen often enough.
+            if len(busy) // _cycles.FEWEST_CYCLES < len(frames) // _cycles.FEWEST_CYCLES:
+                cycle = _cycles.period_of(volumes, frames, hints)
+            else:
+                cycle = _cycles.with_structure(period, scan.windows[0].grams, len(frames), hints)
             if cycle != period:
                 return find(windows, frames, level, cycle, executor)
         changes = _changes(scan, windows, frames, busy, level)

@@ -127,8 +127,11 @@ def the_regimes(law: GrowthFit) -> Section:
         changes,
         Folded("The law of each regime", [regimes]),
     ]
+    times = [change.time for change in law.changes]
+    if len({shown[time] for time in times}) < len(set(times)):
+        shown = dict(zip(times, readable(times, law.clock), strict=True))
     inner, outer = (
-        readable([change.time for change in law.changes if change.kind != other], law.clock)
+        [shown[change.time] for change in law.changes if change.kind != other]
         for other in ("outer", "inner")
     )
     sentences = [_steady(law)]

@@ -87,11 +87,9 @@ def _best_start(likelihood: Likelihood, point: Floats, region: Region, term: int
     """A shape can have several optima, as a memory that is either very short or very long has."""
     space = likelihood.space
     weights_only = np.flatnonzero(~space.is_weight).tolist()
-    # A pass goes over every link, even where only a sample of the choices is scored.
-    is_dear = likelihood.choices > LARGE or likelihood.history.population.links > 2 * LARGE
     for param in range(len(point))[space.params(term)]:
         shape = space.shapes[param]
-        if len(shape.starts) < 2 or (is_dear and not shape.logarithmic):
+        if len(shape.starts) < 2 or (likelihood.choices > LARGE and not shape.logarithmic):
             continue
         optima = []
         for start in shape.starts:

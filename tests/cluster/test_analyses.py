@@ -234,8 +234,9 @@ class KillAtFirstStep:
     def advance(self):
         if self.killed is None:
             queues = self.client.processing()
-            busiest = max(queues, key=lambda worker: len(queues[worker]))
-            if queues[busiest]:
+            # A worker that was killed before may have come back since, as another process.
+            busiest = max(self.pids, key=lambda worker: len(queues.get(worker, ())))
+            if queues.get(busiest):
                 self.killed = busiest
                 os.kill(self.pids[busiest], signal.SIGKILL)
 

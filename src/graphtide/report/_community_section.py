@@ -18,7 +18,6 @@ COMMUNITIES = ("communities", "Communities")
 _SNAPSHOTS = 12
 _MANY_EVENTS, _MOST_EVENTS = 100_000, 2_000_000
 _LISTED = 30
-_LONGER = "For longer snapshots, run graphtide communities with --every or --cumulative."
 
 
 def find_communities(net: Network, seed: int, executor: Executor | None) -> Communities:
@@ -45,7 +44,8 @@ def _check_dense_enough(windows: Snapshots) -> None:
     links, nodes = np.sum([(len(graph.source), len(graph.nodes)) for graph in graphs], axis=0)
     if 2 * links < LEAST_DEGREE * nodes:
         raise UnsuitableError(
-            f"a snapshot has only {2 * links / nodes:.1f} links a node", hint=_LONGER
+            f"a snapshot has only {2 * links / nodes:.1f} links a node",
+            hint="Run graphtide communities on longer snapshots.",
         )
 
 
@@ -61,8 +61,9 @@ def the_communities(found: Communities) -> Section:
         )
     ]
     if found.structure != "clear":
+        advice = "For longer snapshots, run graphtide communities with --every or --cumulative."
         return Section(
-            *COMMUNITIES, [*blocks, Text(found.verdict(), "caution"), Text(_LONGER, "small")]
+            *COMMUNITIES, [*blocks, Text(found.verdict(), "caution"), Text(advice, "small")]
         )
     blocks += [
         Text(f"{found.verdict()} {found.tally()}"),

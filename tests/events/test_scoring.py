@@ -216,3 +216,14 @@ def test_covariates_pass_over_an_index_and_remarks():
     table = io.StringIO(',source,target,km,note\n0,a,b,"1,000",seen\n1,a,z,5,\n')
     found = gt.events.fit(net, "0.001*covariate(km)", candidates="all", covariates=table)
     assert found.log_likelihood == pytest.approx(np.log(np.e / (np.e + 1) / 2))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_ranks_do_not_depend_on_how_the_rows_are_cut_into_blocks(directed, monkeypatch):
+    source, step = np.random.default_rng(1).integers([[20], [3]], size=(2, 600))
+    target, time = (source + 1 + step) % 20, np.arange(600) // 6
+    net = gt.Network.from_arrays(range(20), source, target, time, directed=directed)
+    whole = gt.events.evaluate(net, "target: 2*inertia", rng=1)
+    monkeypatch.setattr("graphtide.events.data.sweep._BLOCK_ROWS", 70)
+    in_blocks = gt.events.evaluate(net, "target: 2*inertia", rng=1)
+    assert (in_blocks.events, in_blocks.mrr) == (whole.events, pytest.approx(whole.mrr))

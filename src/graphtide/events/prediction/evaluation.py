@@ -141,6 +141,8 @@ def rank_targets(
     log: EventLog, predictor: Predictor, test: Questions, seed: int, executor: Executor | None
 ) -> Ranked:
     """By the model, and then by each baseline."""
+    # In the order of the questions, so that each block's events lie together.
+    test = test.select(np.lexsort((test.source, test.time)))
     first, question = distinct_questions(test.source, test.time)
     if len(first) > (most := max(_MOST_ROWS // _target_count(log), _FEWEST_QUESTIONS)):
         kept = np.random.default_rng(seed).choice(len(first), most, replace=False)

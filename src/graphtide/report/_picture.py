@@ -15,6 +15,7 @@ from graphtide.core.randomness import streams
 from graphtide.events import LinkEnds
 from graphtide.growth import GrowthFit, simulate
 from graphtide.network import Moment, Network, forever, modes
+from graphtide.numerics.adjacency import degrees
 from graphtide.report._layout import COLOURED, MOST_NODES, Layout, layout_of
 from graphtide.report._steps import Pairs, busy_moments, names_of, pairs_of
 from graphtide.results import Result
@@ -144,7 +145,7 @@ def picture_of(
     ]
 
     drawn = len(real.layout.nodes)
-    linked = int(np.count_nonzero(np.bincount(np.append(real.pairs.one, real.pairs.other))))
+    linked = int(np.count_nonzero(degrees(real.pairs.one, real.pairs.other, net.node_count)))
     if drawn < linked:
         notes.append(f"A sample of {drawn:,} of {'their' if is_cut else 'the'} {linked:,} nodes.")
     notes.append(_COLOURS.get(verdict, "Colours are the best grouping, which may be chance."))

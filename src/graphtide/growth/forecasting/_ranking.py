@@ -127,12 +127,12 @@ def _two_steps_on(snapshot: Snapshot, partners: Ints, one_step: Floats) -> tuple
 def _reciprocal_ranks(
     snapshot: Snapshot, chosen: int, probabilities: Floats, common: Floats, weighted: Floats
 ) -> list[float]:
-    methods = probabilities, snapshot.degree.astype(np.float64), common, weighted
-    first, last = np.array([tied_ranks(scores, probabilities, chosen) for scores in methods]).T
-    # The mean of 1/rank over the tied places. One over their mean would lose to any guess.
     # Importing this at the top would add a quarter of a second to every fit.
     from scipy.special import digamma
 
+    methods = probabilities, snapshot.degree.astype(np.float64), common, weighted
+    first, last = np.array([tied_ranks(scores, probabilities, chosen) for scores in methods]).T
+    # The mean of 1/rank over the tied places. One over their mean would lose to any guess.
     return list((digamma(last + 1) - digamma(first)) / (last + 1 - first))
 
 

@@ -66,8 +66,8 @@ class HistoryPasses(Passes):
     def weigh_choices(self, role: Role, weights: NodeWeights, out: TermColumns) -> None:
         history = self._history
         log, events = history.log, history.events[role]
-        is_plain = is_new(role) and reads_only_degree(weights)
-        if is_plain and weigh_sets_by_degree(log, events, ROLE_FACTS[role].side, weights, out):
+        is_plain, own = reads_only_degree(weights), ROLE_FACTS[role].side
+        if is_plain and is_new(role) and weigh_sets_by_degree(log, events, own, weights, out):
             return
         if history.sides:
             oriented = None if is_new(role) else history.oriented_by_runs
@@ -75,8 +75,8 @@ class HistoryPasses(Passes):
                 weigh_choices_on_side(log, events, oriented, history.joined, side, weights, out)
             return
         pulled = None if is_new(role) else history.pulled
-        is_plain = not log.directed and reads_only_degree(weights)
-        if is_plain and pulled and weigh_pairs_by_degree(log, events, pulled, weights, out):
+        both_ways = None if log.directed else pulled
+        if is_plain and both_ways and weigh_pairs_by_degree(log, events, both_ways, weights, out):
             return
         oriented = None if is_new(role) else pulled or history.oriented
         triangles = history.triangles if TRIANGLES in weights.key else NO_TRIANGLES
